@@ -10,6 +10,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define WG_MAX_RANK 8
 #define WG_MAX_BYTES INT32_MAX  // of a tensor in memory
 
@@ -26,7 +30,7 @@ typedef enum {
   WG_IO_ERROR,
 } wg_status;
 
-// The cause of the latest failure, with its values, in UTF-8.
+// The cause of this thread's latest failure, with its values, in UTF-8.
 const char *wg_error_message(void);
 
 // ---- Tensors ------------------------------------------------------------------------------------
@@ -49,7 +53,7 @@ typedef enum {
   WG_INT4,  // packed over the whole tensor, lowest bits first, as are the next two
   WG_UINT4,
   WG_INT2,
-  WG_Q4_0,  // GGUF blocks along the last axis, from here on
+  WG_Q4_0,  // GGUF blocks along the last axis, as far as WG_MXFP4
   WG_Q4_1,
   WG_Q5_0,
   WG_Q5_1,
@@ -57,6 +61,16 @@ typedef enum {
   WG_Q4_K,
   WG_Q5_K,
   WG_Q6_K,
+  WG_Q2_K,
+  WG_Q3_K,
+  WG_IQ3_S,
+  WG_IQ4_NL,
+  WG_IQ4_XS,
+  WG_MXFP4,
+  WG_FLOAT8_E4M3FN,
+  WG_FLOAT8_E5M2,
+  WG_ROWWISE8,  // each line of the last axis ends with its scale and bias, as float32
+  WG_ROWWISE4,  // likewise, as float16
   WG_DTYPE_COUNT,
 } wg_dtype;
 
@@ -72,14 +86,16 @@ typedef enum {
   WG_QUANT_BLOCKED,     // scales in the tensor's shape, with `axis` divided by `block_size`
 } wg_quant_form;
 
-// An element q decodes to (q - zero_point) * scale.
+// An element q decodes to (q - zero_point) * scale + bias. It is an integer, or else a float8,
+// which has no zero point.
 typedef struct {
   wg_quant_form form;
   int axis;
   int64_t block_size;
   float *scale;
   int32_t *zero_point;  // as many as there are scales, or NULL for zeros
-  size_t capacity;      // how many values each of the two arrays has room for
+  size_t capacity;      // how many values each array has room for
+  float *bias;          // as many as there are scales, or NULL for none
 } wg_quant;
 
 // Row-major. `data` is aligned to its element type, and need only be set when a plan is run.
@@ -123,13 +139,13 @@ typedef struct {
 
 typedef struct {
   const wg_tensor *params;
-  const wg_tensor *indices;  // int16, int32, uint32 or int64
+  const wg_tensor *indices;  // int16, uint16, int32, uint32 or int64
   const wg_tensor *offsets;  // bags only, optional: where each bag starts in 1-D indices
   const wg_tensor *weights;  // bags only, optional: a float32 for each index
 } wg_operands;
 
 // Of its fields, callers read `result` and `workspace_bytes`.
-#include "ops/plan_layout.h"
+#include "wasm_gather/plan_layout.h"
 
 // TFLite's GATHER. A negative `batch_dims` counts from the rank of the indices.
 wg_status wg_plan_gather(wg_plan *plan, const wg_operands *in, int axis, int batch_dims,
@@ -163,7 +179,7 @@ wg_status wg_plan_stablehlo_gather(wg_plan *plan, const wg_operands *in,
                                    const wg_stablehlo_options *options);
 
 // TFLite Micro's EMBEDDING_LOOKUP, with ids of any rank. With `dequantize`, rows that are
-// quantised, float16 or bfloat16 become float32.
+// quantised, or of 8- or 16-bit floats, become float32.
 wg_status wg_plan_embedding_lookup(wg_plan *plan, const wg_operands *in, bool dequantize,
                                    wg_index_policy policy);
 
@@ -174,9 +190,54 @@ wg_status wg_plan_embedding_bag(wg_plan *plan, const wg_operands *in,
 // Runs a plan on operands of the planned dtypes and shapes.
 //
 // `out` has the dtype of `plan->result`, and room for at least its bytes and, if it is quantised,
-// its scales and zero points. On success it takes the result's shape and form of quantisation; on
-// failure it is untouched. `workspace` has `plan->workspace_bytes`, aligned for floats.
+// its scales, zero points and biases. On success it takes the result's shape and form of
+// quantisation; on failure it is untouched. `workspace` has `plan->workspace_bytes`, aligned for
+// floats.
 wg_status wg_run(const wg_plan *plan, const wg_operands *in, wg_tensor *out, void *workspace);
+
+// ---- Searching ----------------------------------------------------------------------------------
+
+typedef enum {
+  WG_METRIC_COSINE,  // 0 for a zero vector
+  WG_METRIC_DOT,
+  WG_METRIC_L2,       // the squared distance, smallest first
+  WG_METRIC_HAMMING,  // the bits that differ between rows of uint8, fewest first
+} wg_metric;
+
+typedef struct {
+  const wg_tensor *table;  // [rows, width]
+  const wg_tensor *query;  // [width] or [queries, width]: float32, or uint8 for WG_METRIC_HAMMING
+  const wg_tensor *ids;    // optional, 1-D: the only rows to score, each counted once
+  wg_metric metric;
+  int64_t k;
+} wg_nearest_request;
+
+// Checks a request, reading no data.
+wg_status wg_nearest_workspace(const wg_nearest_request *request, size_t *bytes);
+
+// Finds the `k` best rows for each query, or all if there are fewer. They come best first; equal
+// scores go by the lower id, and NaN comes last. `ids` is int32 and `scores` float32; each has room
+// for that many values, and takes their shape. `workspace` is aligned for doubles.
+wg_status wg_nearest(const wg_nearest_request *request, void *workspace, wg_tensor *ids,
+                     wg_tensor *scores);
+
+// ---- Quantising ---------------------------------------------------------------------------------
+
+typedef struct {
+  // int8 or int4, with symmetric scales; q8_0, q4_0, q4_1, q5_0 or q5_1; float32, float16 or
+  // bfloat16; or bool, which gives uint8 with a bit for each value above 0, highest first.
+  wg_dtype dtype;
+  int64_t block_size;  // the columns that share a scale of int8 or int4; 0 for a whole row
+} wg_quantize_options;
+
+// Checks a table or a vector, reading no data, and describes what quantising it gives.
+wg_status wg_quantize_result(const wg_tensor *table, const wg_quantize_options *options,
+                             wg_tensor *result, size_t *workspace_bytes);
+
+// `out` is that description, with memory for its data and scales. A value that is not finite is an
+// error, which leaves the rows before it written.
+wg_status wg_quantize(const wg_tensor *table, const wg_quantize_options *options,
+                      const wg_tensor *out, void *workspace);
 
 // ---- NNAPI's GATHER, in NNAPI's three steps -----------------------------------------------------
 
@@ -184,5 +245,9 @@ wg_status wg_run(const wg_plan *plan, const wg_operands *in, wg_tensor *out, voi
 wg_status wg_nnapi_gather_validate(const wg_operands *in, int *min_api_level);
 wg_status wg_nnapi_gather_prepare(wg_plan *plan, const wg_operands *in, int axis);
 wg_status wg_nnapi_gather_execute(const wg_plan *plan, const wg_operands *in, wg_tensor *out);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

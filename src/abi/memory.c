@@ -1,18 +1,12 @@
 // Linear memory, and the latest failure.
-#include <malloc.h>
 #include <stdlib.h>
 
 #include "abi/abi.h"
-#include "kernels/simd.h"
+#include "abi/heap.h"
 #include "tensor/error.h"
 
 static size_t used;
 static wg_status latest_status;
-
-// Older Emscripten would import this even under PURE_WASI.
-void emscripten_notify_memory_growth(size_t memory_index) {
-  (void)memory_index;
-}
 
 void *wg_no_handle(wg_status status) {
   latest_status = status;
@@ -20,17 +14,17 @@ void *wg_no_handle(wg_status status) {
 }
 
 void *wg_allocate(size_t bytes) {
-  void *memory = memalign(CACHE_LINE_BYTES, bytes);
+  void *memory = malloc(bytes);
   if (!memory) {
     return wg_no_handle(WG_FAIL(
         WG_OUT_OF_MEMORY, "linear memory cannot grow by %zu bytes, with %zu in use", bytes, used));
   }
-  used += malloc_usable_size(memory);
+  used += wg_heap_bytes(memory);
   return memory;
 }
 
 void wg_free(void *memory) {
-  used -= malloc_usable_size(memory);
+  used -= wg_heap_bytes(memory);
   free(memory);
 }
 

@@ -7,42 +7,58 @@
 #include "tensor/shape.h"
 #include "tensor/tensor.h"
 
-wg_status wg_allocate_scales(wg_quant *quant, size_t count, bool zero_points) {
-  float *scale = wg_allocate(count * sizeof(float) * (zero_points ? 2 : 1));
+wg_status wg_allocate_scales(wg_quant *quant, size_t count, unsigned extras) {
+  const size_t arrays = 1 + !!(extras & WG_ZERO_POINTS) + !!(extras & WG_BIASES);
+  const uint64_t bytes = (uint64_t)count * arrays * sizeof(float);
+  float *scale = wg_allocate(bytes < SIZE_MAX ? (size_t)bytes : SIZE_MAX);
   if (!scale) return WG_OUT_OF_MEMORY;
   quant->scale = scale;
-  quant->zero_point = zero_points ? (int32_t *)(scale + count) : NULL;
+  quant->zero_point = extras & WG_ZERO_POINTS ? (int32_t *)(scale + count) : NULL;
+  quant->bias = extras & WG_BIASES ? scale + (arrays - 1) * count : NULL;
   quant->capacity = count;
   return WG_OK;
 }
 
 // Gives a tensor the form of `quant`, with arrays of its own in place of any it had.
-static wg_status quantize(wg_tensor *tensor, const wg_quant *quant, bool zero_points) {
+static wg_status set_quant(wg_tensor *tensor, const wg_quant *quant, unsigned extras) {
   wg_tensor next = *tensor;
   next.quant =
       (wg_quant){.form = quant->form, .axis = quant->axis, .block_size = quant->block_size};
+  if (extras & WG_ZERO_POINTS && quant->form != WG_QUANT_NONE)
+    WG_TRY(wg_check_quantizable(tensor->dtype, true));
   WG_TRY(wg_tensor_check_fits(&next));
   if (quant->form != WG_QUANT_NONE) {
-    WG_TRY(wg_allocate_scales(&next.quant, (size_t)wg_tensor_scales(&next), zero_points));
+    const size_t count = tensor->data ? (size_t)wg_tensor_scales(&next) : 0;
+    WG_TRY(wg_allocate_scales(&next.quant, count, extras));
   }
   wg_free(tensor->quant.scale);
   *tensor = next;
   return WG_OK;
 }
 
-wg_resident *wg_resident_new(const wg_tensor *like, bool zero_points) {
+wg_resident *wg_resident_outline(const wg_tensor *like) {
+  const wg_quant *quant = &like->quant;
   wg_resident *resident = wg_allocate(sizeof *resident);
   if (!resident) return NULL;
   *resident = (wg_resident){{.dtype = like->dtype, .shape = like->shape}, .references = 1};
+  resident->tensor.quant = (wg_quant){quant->form, quant->axis, .block_size = quant->block_size};
+  return resident;
+}
+
+wg_resident *wg_resident_new(const wg_tensor *like, unsigned extras) {
+  wg_status status = wg_tensor_check_fits(like);
+  if (status != WG_OK) return wg_no_handle(status);
+  wg_resident *resident = wg_resident_outline(like);
+  if (!resident) return NULL;
   wg_tensor *tensor = &resident->tensor;
-  const wg_status status = quantize(tensor, &like->quant, zero_points);
-  if (status == WG_OK) {
-    tensor->capacity = (size_t)wg_tensor_bytes(tensor);
-    tensor->data = wg_allocate(tensor->capacity);
-    if (tensor->data) return resident;
-  }
+  tensor->capacity = (size_t)wg_tensor_bytes(tensor);
+  tensor->data = wg_allocate(tensor->capacity);
+  if (!tensor->data) status = WG_OUT_OF_MEMORY;
+  if (status == WG_OK && like->quant.form != WG_QUANT_NONE)
+    status = set_quant(tensor, &like->quant, extras);
+  if (status == WG_OK) return resident;
   wg_resident_release(resident);
-  return wg_no_handle(status == WG_OK ? WG_OUT_OF_MEMORY : status);
+  return wg_no_handle(status);
 }
 
 void wg_resident_release(wg_resident *resident) {
@@ -78,14 +94,21 @@ WG_EXPORT(int64_t, bytes_needed)(wg_dtype dtype, int rank) {
 WG_EXPORT(wg_resident *, tensor_new)(wg_dtype dtype, int rank) {
   wg_tensor like;
   const wg_status status = describe(&like, dtype, rank);
-  return status == WG_OK ? wg_resident_new(&like, false) : wg_no_handle(status);
+  return status == WG_OK ? wg_resident_new(&like, 0) : wg_no_handle(status);
+}
+
+WG_EXPORT(wg_resident *, tensor_outline)(wg_dtype dtype, int rank) {
+  wg_tensor like;
+  wg_status status = describe(&like, dtype, rank);
+  if (status == WG_OK) status = wg_tensor_check_fits(&like);
+  return status == WG_OK ? wg_resident_outline(&like) : wg_no_handle(status);
 }
 
 WG_EXPORT(wg_status, tensor_quantize)(wg_tensor *tensor, wg_quant_form form, int axis,
-                                      int64_t block_size, int zero_points) {
+                                      int64_t block_size, unsigned extras) {
   if (axis < 0 && axis >= -tensor->shape.rank) axis += tensor->shape.rank;
   const wg_quant quant = {.form = form, .axis = axis, .block_size = block_size};
-  return quantize(tensor, &quant, zero_points);
+  return set_quant(tensor, &quant, extras);
 }
 
 WG_EXPORT(wg_status, tensor_reshape)(wg_tensor *tensor, int rank) {
@@ -123,3 +146,4 @@ GETTER(int64_t, tensor_block_size, tensor->quant.block_size)
 GETTER(size_t, tensor_scale_count, (size_t)wg_tensor_scales(tensor))
 GETTER(float *, tensor_scales, tensor->quant.scale)
 GETTER(int32_t *, tensor_zero_points, tensor->quant.zero_point)
+GETTER(float *, tensor_biases, tensor->quant.bias)

@@ -1,4 +1,5 @@
-// Numbers as text. printf has no conversion for the fewest digits that read back exactly.
+// Numbers as text. printf has no conversion for the fewest digits that read back exactly, and
+// finding them with snprintf and strtod takes 20 times as long in wasm: 6 µs for a float32.
 #ifndef WG_CLI_DECIMAL_H
 #define WG_CLI_DECIMAL_H
 

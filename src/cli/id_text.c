@@ -7,6 +7,8 @@
 #include "ops/indices.h"
 #include "tensor/error.h"
 
+enum { MAX_EXPONENT = 32 };
+
 static const char DIGITS[] = "0123456789";
 static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
 
@@ -25,18 +27,28 @@ wg_status cli_list_add(cli_list *list, int64_t value) {
 
 // ---- One id -------------------------------------------------------------------------------------
 
+// Whether the zeros that an exponent adds are the number's own. NumPy leaves out only zeros, as in
+// 3.e+03. A spreadsheet's 1.2E+05 has been rounded, and so has what fills the six digits of %g.
+static bool may_add_zeros(const char *fraction, size_t decimals) {
+  return fraction[decimals] == 'e' && (decimals < 5 || fraction[decimals - 1] == '0');
+}
+
 // Cuts a whole number that was saved as a float, such as 12.0 or 1.20e+01, down to its digits.
-// 1.000 may be a thousand, and a spreadsheet's 1.2E+05 has lost digits, so those stay as they are.
+// 1.000 may be a thousand, so it stays as it is. `number` has room for MAX_EXPONENT more.
 static void drop_decimals(char *number) {
   char *point = strpbrk(number, ".eE");
-  if (!point) return;
+  if (!point || point == number) return;
   char *fraction = point + (*point == '.');
   const size_t decimals = strspn(fraction, DIGITS);
   char *end = fraction + decimals;
   if (!*end && decimals == 3) return;
   const size_t moved = (*end == 'e' || *end == 'E') && end[1] ? strtoul(end + 1, &end, 10) : 0;
-  if (*end || moved > decimals || strspn(fraction + moved, "0") < decimals - moved) return;
-  memmove(point, fraction, moved);
+  if (*end || moved > MAX_EXPONENT) return;
+  const size_t kept = moved < decimals ? moved : decimals;
+  if (strspn(fraction + kept, "0") < decimals - kept) return;
+  if (moved > decimals && !may_add_zeros(fraction, decimals)) return;
+  memmove(point, fraction, kept);
+  memset(point + kept, '0', moved - kept);
   point[moved] = '\0';
 }
 
@@ -44,8 +56,10 @@ static wg_status parse_id(const cli_id_text *text, int64_t *id) {
   const char *word = text->word;
   const size_t length = text->word_length;
   const size_t quoted = length > 2 && strchr("\"'", word[0]) && word[length - 1] == word[0];
-  char number[sizeof text->word + 1] = "";
+  char number[sizeof text->word + MAX_EXPONENT + 1] = "";
   memcpy(number, word + quoted, length - 2 * quoted);
+  WG_REQUIRE(strcmp(number, "...") != 0, WG_BAD_FILE,
+             "\"...\" stands for ids that were not printed: save the array with numpy.save");
   drop_decimals(number);
   char *end;
   errno = 0;
@@ -66,7 +80,30 @@ static wg_status begin_value(const cli_id_text *text) {
   return WG_OK;
 }
 
+static bool word_starts(const cli_id_text *text, const char *start) {
+  return text->word_length >= strlen(start) && !memcmp(text->word, start, strlen(start));
+}
+
+// Python shows a type around its values: array([1., 2.], dtype=float32), tensor([1]), np.int64(3).
+// Takes a parenthesis that belongs to one.
+static bool take_type(cli_id_text *text, char byte) {
+  if (byte == ')' && text->type_depth == text->depth + 1) {
+    text->type_depth = 0;
+    return true;
+  }
+  const bool named =
+      word_starts(text, "array") || word_starts(text, "tensor") || word_starts(text, "np.");
+  if (byte != '(' || text->type_depth || !named) return false;
+  text->type_depth = text->depth + 1;
+  text->word_length = 0;
+  return true;
+}
+
 static wg_status end_word(cli_id_text *text) {
+  if (text->type_depth && word_starts(text, "dtype=")) {
+    text->word_length = 0;
+    text->line.names_dtype = true;
+  }
   if (!text->word_length) return WG_OK;
   int64_t id;
   WG_TRY(parse_id(text, &id));
@@ -130,8 +167,10 @@ static wg_status end_line(cli_id_text *text) {
     const wg_tensor ids = cli_id_vector(text->ids.values + first, count);
     WG_TRY(wg_check_indices(&ids, rules->axis, 1, rules->policy));
   }
+  // A dtype that did not fit on the line before is no empty bag.
+  const bool only_dtype = text->line.names_dtype && !text->line.opened && count == 0;
   memset(&text->line, 0, sizeof text->line);
-  return cli_list_add(&text->ends, (int64_t)text->ids.count);
+  return only_dtype ? WG_OK : cli_list_add(&text->ends, (int64_t)text->ids.count);
 }
 
 static wg_status take_byte(cli_id_text *text, char byte) {
@@ -140,8 +179,10 @@ static wg_status take_byte(cli_id_text *text, char byte) {
   if (completes_break) return WG_OK;
   const bool in_word = (byte >= '0' && byte <= '9') || !byte || !strchr(" \t\r\n,;[]()", byte);
   if (in_word) return extend_word(text, byte);
-  WG_TRY(end_word(text));
+  if (byte != '(') WG_TRY(end_word(text));
   text->line.begun = true;
+  if (take_type(text, byte)) return WG_OK;
+  WG_TRY(end_word(text));
   switch (byte) {
     case '\r':
     case '\n': return end_line(text);
@@ -172,7 +213,8 @@ wg_status cli_id_text_feed(cli_id_text *text, const char *bytes, size_t length) 
 
 wg_status cli_id_text_finish(cli_id_text *text) {
   if (text->line.begun || text->word_length) WG_TRY(cli_id_text_feed(text, "\n", 1));
-  WG_REQUIRE(!text->depth, WG_BAD_FILE, "line %lld: the text ends inside brackets",
+  WG_REQUIRE(!text->depth && !text->type_depth, WG_BAD_FILE,
+             "line %lld: the text ends inside brackets",
              (long long)text->lines_before + text->ends.count);
   return WG_OK;
 }

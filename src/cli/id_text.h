@@ -28,13 +28,15 @@ typedef struct {
 
   char word[48];
   size_t word_length;
-  int depth;  // of brackets
+  int depth;       // of brackets
+  int type_depth;  // within a type such as array(...), one more than the depth outside it
   bool after_return;
   struct {
     bool begun;
     bool after_value;  // an id or a list has come since the latest comma or semicolon
     bool gap;          // a comma or semicolon came with no value before it
     bool opened, closed;
+    bool names_dtype;
     char separator;
   } line;
 } cli_id_text;

@@ -5,12 +5,14 @@
 #include <unistd.h>
 
 #include "cli/system.h"
-#include "formats/blocking.h"
 #include "ops/indices.h"
 #include "tensor/dtype.h"
 #include "tensor/error.h"
+#include "transfer/blocking.h"
 
 enum { CHUNK_BYTES = 64 << 10 };
+
+#define LIST_MARKS "0123456789+-.,;[]() \t\r\n"
 
 static char chunk[CHUNK_BYTES];
 
@@ -34,12 +36,12 @@ static wg_status read_rest(const cli_ids *ids, size_t length, char **bytes, size
 
 static wg_status parse_array(const char *bytes, size_t size, wg_tensor *array) {
   wg_source source = wg_source_of(bytes, size);
-  const wg_reader reader = wg_reader_of(&source);
+  const wg_blocking_source blocking = wg_blocking_source_of(&source);
   wg_file file;
   const wg_entry *entry;
-  wg_status status = wg_read_directory(&reader, source.size, &file);
+  wg_status status = wg_read_directory(&blocking, source.size, &file);
   if (status == WG_OK) status = wg_file_find(&file, NULL, 0, &entry);
-  if (status == WG_OK) status = wg_read_tensor(&reader, &entry->stored, array);
+  if (status == WG_OK) status = wg_read_tensor(&blocking, &entry->stored, array);
   wg_file_free(&file);
   return status;
 }
@@ -107,7 +109,13 @@ wg_status cli_ids_more(cli_ids *ids) {
 }
 
 static bool is_literal(const char *argument) {
-  return !argument[strspn(argument, "0123456789+-.,;[]() \t\r\n")] && strcmp(argument, ".") != 0;
+  // As Python shows an array, or a list of NumPy's numbers.
+  if (strstr(argument, "array([") == argument || strstr(argument, "tensor([") == argument ||
+      strstr(argument, "[np.") == argument) {
+    return true;
+  }
+  const char *marks = strstr(argument, "e+") ? "e" LIST_MARKS : LIST_MARKS;
+  return !argument[strspn(argument, marks)] && strcmp(argument, ".") != 0;
 }
 
 wg_status cli_ids_open(cli_ids *ids, const char *argument, cli_id_rules rules) {

@@ -3,6 +3,17 @@
 #define WG_CLI_IDS_H
 
 #include "cli/id_text.h"
+#include "cli/options.h"
+
+#define CLI_IDS_OPTION(indices, is_needed)                                                      \
+  {"--indices", "IDS",      "a list such as 2,0, a .npy or text file, or - for standard input", \
+   CLI_TEXT,    &(indices), .needed = (is_needed)}
+
+// clang-format off
+#define CLI_POLICY_OPTIONS(policy)                                                                \
+  {"--wrap-negative", NULL, "count negative ids from the end", CLI_FLAG, &(policy).wrap_negative}, \
+  {"--out-of-bounds", "error|clamp|zero", "error by default", CLI_CHOICE, &(policy).out_of_bounds}
+// clang-format on
 
 typedef struct {
   const char *name;

@@ -2,23 +2,55 @@
 #ifndef WG_CLI_INPUT_H
 #define WG_CLI_INPUT_H
 
-#include "formats/blocking.h"
+#include "cli/options.h"
+#include "transfer/blocking.h"
+
+// Work goes in pieces that each read, and each give, about this much.
+enum { CLI_PIECE_BYTES = 4 << 20 };
+
+// Which tensor of a file is the table, and how it is read. All zeros takes the only one, as it is.
+typedef struct {
+  const char *name;
+  const char *dtype;                    // to read it as
+  const char *arrays[WG_QUANT_ARRAYS];  // the names of its scales, zero points and biases
+} cli_table_choice;
+
+// clang-format off
+#define CLI_TABLE_OPTIONS(choice) \
+  {"--tensor", "NAME", "needed if the file has more than one", CLI_TEXT, &(choice).name}, \
+  {"--as", "DTYPE", "read each row's bytes as this type", CLI_TEXT, &(choice).dtype}, \
+  {"--scale", "NAME", "the tensor that holds its scales", CLI_TEXT, \
+   &(choice).arrays[WG_ARRAY_SCALE]}, \
+  {"--zero-point", "NAME", "likewise, its zero points", CLI_TEXT, \
+   &(choice).arrays[WG_ARRAY_ZERO_POINT]}, \
+  {"--bias", "NAME", "likewise, what is added after scaling", CLI_TEXT, \
+   &(choice).arrays[WG_ARRAY_BIAS]}
+// clang-format on
 
 // It points into itself, so it stays where it is. It lasts as long as the command.
 typedef struct {
   const char *path;
   int fd;
-  int64_t size;
-  wg_reader reader;
+  int64_t size;               // without its parts
+  wg_blocking_source source;  // of the file, and then its parts
+  struct {
+    const wg_file_part *of;
+    char *path;
+    int fd;
+  } part;  // only one is open at a time: a model may have thousands
   wg_file directory;
-  const wg_stored *table;   // the tensor that `cli_open_table` chose
+  const wg_entry *entry;    // the tensor that `cli_open_table` chose
+  const wg_stored *table;   // its `stored`
   int64_t loaded, to_load;  // for progress, while something large is read whole
 } cli_input;
 
 // Each does what the one before it does, and more.
 wg_status cli_open_bytes(cli_input *input, const char *path);
 wg_status cli_open_directory(cli_input *input, const char *path);
-wg_status cli_open_table(cli_input *input, const char *path, const char *name);
+wg_status cli_open_table(cli_input *input, const char *path, const cli_table_choice *choice);
+
+// For a reader that finds the parts itself: `input` is open for its bytes, and takes over the list.
+wg_status cli_open_parts(void *input, wg_parts *parts);
 
 // The caller ends with `wg_free_read_tensor`.
 wg_status cli_load_table(cli_input *input, wg_tensor *table);

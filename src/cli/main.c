@@ -3,34 +3,43 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/help.h"
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/system.h"
-#include "cli/verbs/verbs.h"
-#include "tensor/error.h"
 
 enum { EXIT_DONE, EXIT_FAILED, EXIT_USAGE };
 
 extern const char cli_version[];
 
-static wg_status run_verb(const cli_options *options) {
-  WG_TRY(cli_enter_directory());
-  if (options->verb == CLI_INSPECT) return cli_inspect(options);
-  if (options->verb == CLI_FOLD) return cli_fold(options);
-  cli_input input;
-  WG_TRY(cli_open_table(&input, options->file, options->tensor));
-  if (options->verb == CLI_GATHER) return cli_gather(options, &input);
-  if (options->verb == CLI_STABLEHLO) return cli_stablehlo(options, &input);
-  return cli_select_rows(options, &input);
-}
+// The verbs, in the order of the help. Each is the `cli_verb` that a file of verbs/ defines.
+#define EACH_VERB(VERB) \
+  VERB(cli_inspect)     \
+  VERB(cli_gather)      \
+  VERB(cli_lookup)      \
+  VERB(cli_bag)         \
+  VERB(cli_stablehlo)   \
+  VERB(cli_nearest)     \
+  VERB(cli_quantize)    \
+  VERB(cli_fold)        \
+  VERB(cli_split)
 
-static wg_status run(const cli_options *options) {
-  if (options->help) {
-    cli_help(options);
-  } else if (options->version) {
+#define DECLARE(verb) extern const cli_verb verb;
+#define POINT_TO(verb) &(verb),
+EACH_VERB(DECLARE)
+static const cli_verb *const VERBS[] = {EACH_VERB(POINT_TO) NULL};
+
+static wg_status run(const cli_call *call) {
+  if (call->help && call->verb) {
+    cli_explain_verb(call->verb);
+  } else if (call->help) {
+    cli_explain_command(VERBS);
+  } else if (call->version) {
     cli_print(cli_stdout(), "wasm-gather %s\n", cli_version);
   } else {
-    WG_TRY(run_verb(options));
+    if (call->verb->in_place) cli_outputs_may_replace_inputs();
+    WG_TRY(cli_enter_directory());
+    WG_TRY(call->verb->run(call->file));
   }
   return cli_flush(cli_stdout());
 }
@@ -45,19 +54,18 @@ static void report_failure(void) {
 
 int main(int argc, char **argv) {
   setlocale(LC_CTYPE, "C.UTF-8");
-  static cli_options options;
-  if (cli_parse_options(argc, argv, &options) != WG_OK) {
+  cli_call call;
+  if (cli_parse(argc, argv, VERBS, &call) != WG_OK) {
     wg_set_message("%s; see wasm-gather %s%s--help", wg_error_message(),
-                   options.has_verb ? cli_verb_name(options.verb) : "",
-                   options.has_verb ? " " : "");
+                   call.verb ? call.verb->name : "", call.verb ? " " : "");
     report_failure();
     return EXIT_USAGE;
   }
   atexit(cli_progress_end);  // a closed pipe ends the command from within a write
-  const wg_status status = run(&options);
+  const wg_status status = run(&call);
   cli_progress_end();
   if (status == WG_OK) return EXIT_DONE;
-  cli_output_discard();
+  cli_outputs_discard();
   report_failure();
   return EXIT_FAILED;
 }

@@ -1,84 +1,25 @@
 #include "cli/options.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "cli/id_text.h"
-#include "tensor/error.h"
-
-#define USAGE(condition, ...) WG_REQUIRE(condition, WG_INVALID_ARGUMENT, __VA_ARGS__)
-
-// Sets of verbs.
-enum {
-  INSPECT = 1 << CLI_INSPECT,
-  GATHER = 1 << CLI_GATHER,
-  BAG = 1 << CLI_BAG,
-  STABLEHLO = 1 << CLI_STABLEHLO,
-  FOLD = 1 << CLI_FOLD,
-  WITH_POLICY = GATHER | 1 << CLI_LOOKUP | BAG,
-  WITH_IDS = WITH_POLICY | STABLEHLO,
-  ANY = (1 << CLI_VERBS) - 1,
-};
-
-typedef enum { FLAG, TEXT, INT, INT64, LIST, MODE, BOUNDS, PIN } value_kind;
-
-typedef struct {
-  const char *name;
-  const char *letter;
-  value_kind kind;
-  size_t field;  // its offset in cli_options
-  unsigned taken_by, needed_by;
-} option;
-
-#define AT(field) offsetof(cli_options, field)
-
-static const option OPTIONS[] = {
-    {"--help", "-h", FLAG, AT(help), ANY, 0},
-    {"--version", "-V", FLAG, AT(version), ANY, 0},
-    {"--json", NULL, FLAG, AT(json), INSPECT | FOLD, 0},
-    {"--tensor", NULL, TEXT, AT(tensor), WITH_IDS, 0},
-    {"--indices", NULL, TEXT, AT(indices), WITH_IDS, WITH_IDS},
-    {"--output", "-o", TEXT, AT(output), WITH_IDS | FOLD, FOLD},
-    {"--wrap-negative", NULL, FLAG, AT(bag.policy.wrap_negative), WITH_POLICY, 0},
-    {"--out-of-bounds", NULL, BOUNDS, AT(bag.policy.out_of_bounds), WITH_POLICY, 0},
-    {"--axis", NULL, INT, AT(axis), GATHER, 0},
-    {"--batch-dims", NULL, INT, AT(batch_dims), GATHER, 0},
-    {"--mode", NULL, MODE, AT(bag.mode), BAG, 0},
-    {"--normalize", NULL, FLAG, AT(bag.normalize), BAG, 0},
-    {"--padding-index", NULL, INT64, AT(bag.padding_index), BAG, 0},
-    {"--slice-sizes", NULL, LIST, AT(stablehlo.slice_sizes), STABLEHLO, STABLEHLO},
-    {"--start-index-map", NULL, LIST, AT(stablehlo.start_index_map), STABLEHLO, 0},
-    {"--offset-dims", NULL, LIST, AT(stablehlo.offset_dims), STABLEHLO, 0},
-    {"--collapsed-slice-dims", NULL, LIST, AT(stablehlo.collapsed_slice_dims), STABLEHLO, 0},
-    {"--index-vector-dim", NULL, INT64, AT(stablehlo.index_vector_dim), STABLEHLO, 0},
-    {"--operand-batching-dims", NULL, LIST, AT(stablehlo.operand_batching_dims), STABLEHLO, 0},
-    {"--start-indices-batching-dims", NULL, LIST, AT(stablehlo.start_indices_batching_dims),
-     STABLEHLO, 0},
-    {"--input", NULL, PIN, AT(inputs), FOLD, 0},
-    {"--allow-growth", NULL, FLAG, AT(allow_growth), FOLD, 0},
-};
-
-enum { OPTION_COUNT = sizeof OPTIONS / sizeof *OPTIONS };
-
-// In the order of their enums.
-static const char *const VERBS[] = {"inspect",   "gather", "lookup", "bag",
-                                    "stablehlo", "fold",   NULL};
-static const char *const MODES[] = {"mean", "sum", "max", NULL};
-static const char *const POLICIES[] = {"error", "clamp", "zero", NULL};
-
-const char *cli_verb_name(cli_verb verb) {
-  return VERBS[verb];
-}
 
 // ---- Values -------------------------------------------------------------------------------------
 
-static wg_status choose(const char *subject, const char *const *names, const char *word,
-                        int *chosen) {
-  for (*chosen = 0; names[*chosen]; ++*chosen) {
-    if (!strcmp(names[*chosen], word)) return WG_OK;
+static wg_status read_choice(const cli_option *option, const char *word) {
+  const char *name = option->value;
+  wg_set_message("%s must be", option->name);
+  for (int chosen = 0;; chosen++) {
+    const size_t length = strcspn(name, "|");
+    if (strlen(word) == length && !memcmp(word, name, length)) {
+      *(int *)option->field = chosen;
+      return WG_OK;
+    }
+    CLI_USAGE(name[length], "%s or %s, not \"%s\"", wg_error_message(), name, word);
+    wg_set_message("%s%s %.*s", wg_error_message(), chosen ? "," : "", (int)length, name);
+    name += length + 1;
   }
-  wg_set_message("%s must be %s", subject, *names);
-  while (*++names) wg_set_message("%s%s%s", wg_error_message(), names[1] ? ", " : " or ", *names);
-  return WG_FAIL(WG_INVALID_ARGUMENT, "%s, not \"%s\"", wg_error_message(), word);
 }
 
 static wg_status read_list(const char *name, const char *word, wg_list *list) {
@@ -86,120 +27,172 @@ static wg_status read_list(const char *name, const char *word, wg_list *list) {
   const bool read =
       cli_id_text_feed(&text, word, strlen(word)) == WG_OK && cli_id_text_finish(&text) == WG_OK;
   *list = (wg_list){text.ids.values, text.ids.count};
-  USAGE(read, "%s takes integers, not \"%s\"", name, word);
+  CLI_USAGE(read, "%s takes integers, not \"%s\"", name, word);
   return WG_OK;
 }
 
-static wg_status read_number(const option *known, const char *word, void *field) {
+static wg_status read_number(const cli_option *option, const char *word) {
   wg_list list;
-  USAGE(read_list(known->name, word, &list) == WG_OK && list.count == 1,
-        "%s takes an integer, not \"%s\"", known->name, word);
+  CLI_USAGE(read_list(option->name, word, &list) == WG_OK && list.count == 1,
+            "%s takes an integer, not \"%s\"", option->name, word);
   const int64_t number = list.values[0];
-  if (known->kind == INT64) {
-    *(int64_t *)field = number;
+  if (option->kind == CLI_INT64) {
+    *(int64_t *)option->field = number;
     return WG_OK;
   }
-  USAGE(number == (int)number, "%s %s is out of range", known->name, word);
-  *(int *)field = (int)number;
+  CLI_USAGE(number == (int)number, "%s %s is out of range", option->name, word);
+  *(int *)option->field = (int)number;
   return WG_OK;
 }
 
-static wg_status add_input(cli_options *options, char *word) {
-  char *equals = strchr(word, '=');
-  USAGE(equals && equals[1], "--input takes NAME=VALUE.npy, not \"%s\"", word);
-  USAGE(options->input_count < CLI_MAX_INPUTS, "at most %d inputs can be pinned", CLI_MAX_INPUTS);
-  *equals = '\0';
-  options->inputs[options->input_count].name = word;
-  options->inputs[options->input_count++].path = equals + 1;
+static wg_status add_word(cli_words *list, char *word) {
+  char **longer = realloc(list->words, (list->count + 1) * sizeof word);
+  CLI_USAGE(longer, "no memory is left for so many options");
+  list->words = longer;
+  list->words[list->count++] = word;
   return WG_OK;
 }
 
-static wg_status store(cli_options *options, const option *known, char *word) {
-  void *field = (char *)options + known->field;
-  if (known->field == AT(bag.padding_index)) options->bag.has_padding = true;
-  if (known->field == AT(stablehlo.index_vector_dim)) options->has_index_vector_dim = true;
-  switch (known->kind) {
-    case FLAG: *(bool *)field = true; return WG_OK;
-    case TEXT: *(const char **)field = word; return WG_OK;
-    case LIST: return read_list(known->name, word, field);
-    case MODE: return choose(known->name, MODES, word, field);
-    case BOUNDS: return choose(known->name, POLICIES, word, field);
-    case PIN: return add_input(options, word);
-    default: return read_number(known, word, field);
+static wg_status store(const cli_option *option, char *word) {
+  if (option->given) *option->given = true;
+  CLI_USAGE(option->kind != CLI_OUTPUT || (*word && strcmp(word, "-") != 0),
+            "%s takes the name of a file", option->letter ? option->letter : option->name);
+  switch (option->kind) {
+    case CLI_FLAG: *(bool *)option->field = true; break;
+    case CLI_TEXT:
+    case CLI_OUTPUT: *(const char **)option->field = word; break;
+    case CLI_WORDS: return add_word(option->field, word);
+    case CLI_INT:
+    case CLI_INT64: return read_number(option, word);
+    case CLI_LIST: return read_list(option->name, word, option->field);
+    case CLI_CHOICE: return read_choice(option, word);
   }
+  return WG_OK;
 }
 
 // ---- Words --------------------------------------------------------------------------------------
 
-static const option *find_option(const char *name) {
-  for (const option *known = OPTIONS; known < OPTIONS + OPTION_COUNT; known++) {
-    if (!strcmp(name, known->name) || (known->letter && !strcmp(name, known->letter))) return known;
+typedef struct {
+  const cli_verb *const *verbs;
+  cli_call *call;
+  // Options may come before their verb, so they wait here: a name, then its value or NULL.
+  cli_words pending;
+} parser;
+
+static const cli_option *find_option(const cli_verb *verb, const char *name) {
+  for (const cli_option *option = verb->options; option->name; option++) {
+    if (!strcmp(name, option->name)) return option;
+    if (option->letter && !strcmp(name, option->letter)) return option;
   }
   return NULL;
 }
 
+// A name is a flag for all the verbs that have it, or for none.
+static const cli_option *find_any_option(const parser *in, const char *name) {
+  const cli_option *option = NULL;
+  for (size_t i = 0; !option && in->verbs[i]; i++) option = find_option(in->verbs[i], name);
+  return option;
+}
+
+static bool *find_general_flag(const parser *in, const char *name) {
+  if (!strcmp(name, "--help") || !strcmp(name, "-h")) return &in->call->help;
+  return !strcmp(name, "--version") || !strcmp(name, "-V") ? &in->call->version : NULL;
+}
+
 // Takes the option at `**word` and its value, and leaves `*word` on the last word that it used.
-static wg_status take_option(cli_options *options, char ***word, bool *given) {
+static wg_status take_option(parser *in, char ***word) {
   char *name = **word;
   char *value = strchr(name, '=');
   if (value) *value++ = '\0';
-  const option *known = find_option(name);
-  USAGE(known, "there is no option %s", name);
-  USAGE(!given[known - OPTIONS] || known->kind == PIN || known->kind == FLAG, "%s is given twice",
-        name);
-  given[known - OPTIONS] = true;
-  if (known->kind == FLAG) {
-    USAGE(!value, "%s takes no value", name);
+  const cli_option *option = find_any_option(in, name);
+  CLI_USAGE(option, "there is no option %s", name);
+  if (option->kind == CLI_FLAG) {
+    CLI_USAGE(!value, "%s takes no value", name);
   } else if (!value) {
     value = *++*word;
-    USAGE(value && !find_option(value), "%s needs a value", name);
+    CLI_USAGE(value && !find_any_option(in, value) && !find_general_flag(in, value),
+              "%s needs a value", name);
   }
-  return store(options, known, value);
+  WG_TRY(add_word(&in->pending, name));
+  return add_word(&in->pending, value);
 }
 
-static wg_status take_operand(cli_options *options, const char *word) {
-  if (options->has_verb) {
-    USAGE(!options->file, "%s takes one file, but \"%s\" follows it", VERBS[options->verb], word);
-    options->file = word;
+static wg_status take_verb(const parser *in, const char *word) {
+  wg_set_message("the verb must be");
+  for (const cli_verb *const *verb = in->verbs;; verb++) {
+    if (!strcmp(word, (*verb)->name)) {
+      in->call->verb = *verb;
+      return WG_OK;
+    }
+    CLI_USAGE(verb[1], "%s or %s, not \"%s\"", wg_error_message(), (*verb)->name, word);
+    wg_set_message("%s%s %s", wg_error_message(), verb > in->verbs ? "," : "", (*verb)->name);
+  }
+}
+
+static wg_status take_operand(const parser *in, const char *word) {
+  cli_call *call = in->call;
+  if (call->verb) {
+    CLI_USAGE(!call->file, "%s takes one file, but \"%s\" follows it", call->verb->name, word);
+    call->file = word;
   } else if (!strcmp(word, "help")) {
-    options->help = true;
+    call->help = true;
   } else {
-    int verb;
-    WG_TRY(choose("the verb", VERBS, word, &verb));
-    options->verb = (cli_verb)verb;
-    options->has_verb = true;
+    return take_verb(in, word);
   }
   return WG_OK;
 }
 
-static wg_status check_complete(const cli_options *options, const bool *given) {
-  USAGE(options->has_verb, "a verb is needed");
-  const char *verb = VERBS[options->verb];
-  USAGE(options->file, "%s needs a file", verb);
-  for (int i = 0; i < OPTION_COUNT; i++) {
-    const option *known = &OPTIONS[i];
-    const char *name = known->letter ? known->letter : known->name;
-    USAGE(!given[i] || known->taken_by >> options->verb & 1, "%s does not take %s", verb, name);
-    USAGE(given[i] || !(known->needed_by >> options->verb & 1), "%s needs %s", verb, name);
+// ---- The call -----------------------------------------------------------------------------------
+
+static size_t times_given(const parser *in, const cli_option *option) {
+  size_t times = 0;
+  for (size_t i = 0; i < in->pending.count; i += 2) {
+    times += find_option(in->call->verb, in->pending.words[i]) == option;
   }
-  USAGE(strcmp(options->file, "-") != 0, "%s cannot read its file from standard input", verb);
-  USAGE(!options->output || (*options->output && strcmp(options->output, "-") != 0),
-        "-o takes the name of a file");
-  return WG_OK;
+  return times;
 }
 
-wg_status cli_parse_options(int argc, char **argv, cli_options *options) {
-  bool given[OPTION_COUNT] = {0};
-  bool only_operands = false;
-  *options = (cli_options){0};
-  for (char **word = argv + 1; word < argv + argc; word++) {
+static wg_status complete(const parser *in) {
+  const cli_verb *verb = in->call->verb;
+  const char *file = in->call->file;
+  CLI_USAGE(verb, "a verb is needed");
+  CLI_USAGE(file, "%s needs a file", verb->name);
+  CLI_USAGE(strcmp(file, "-") != 0, "%s cannot read its file from standard input", verb->name);
+  for (size_t i = 0; i < in->pending.count; i += 2) {
+    const cli_option *option = find_option(verb, in->pending.words[i]);
+    CLI_USAGE(option, "%s does not take %s", verb->name, in->pending.words[i]);
+    WG_TRY(store(option, in->pending.words[i + 1]));
+  }
+  for (const cli_option *option = verb->options; option->name; option++) {
+    const char *name = option->letter ? option->letter : option->name;
+    const size_t times = times_given(in, option);
+    CLI_USAGE(times > 0 || !option->needed, "%s needs %s", verb->name, name);
+    CLI_USAGE(times < 2 || option->kind == CLI_FLAG || option->kind == CLI_WORDS,
+              "%s is given twice", name);
+  }
+  return verb->check ? verb->check() : WG_OK;
+}
+
+static wg_status take_words(parser *in, char **word, char **end) {
+  for (bool only_operands = false; word < end; word++) {
+    bool *flag = find_general_flag(in, *word);
     if (only_operands || (*word)[0] != '-' || !(*word)[1]) {
-      WG_TRY(take_operand(options, *word));
+      WG_TRY(take_operand(in, *word));
     } else if (!strcmp(*word, "--")) {
       only_operands = true;
+    } else if (flag) {
+      *flag = true;
     } else {
-      WG_TRY(take_option(options, &word, given));
+      WG_TRY(take_option(in, &word));
     }
   }
-  return options->help || options->version ? WG_OK : check_complete(options, given);
+  return in->call->help || in->call->version ? WG_OK : complete(in);
+}
+
+wg_status cli_parse(int argc, char **argv, const cli_verb *const *verbs, cli_call *call) {
+  *call = (cli_call){0};
+  parser in = {.verbs = verbs, .call = call};
+  const wg_status status = take_words(&in, argv + 1, argv + argc);
+  free(in.pending.words);
+  return status;
 }

@@ -1,33 +1,63 @@
-// The command line.
+// The command line: how a verb declares what it takes, and the parser that follows the declaration.
 #ifndef WG_CLI_OPTIONS_H
 #define WG_CLI_OPTIONS_H
 
-#include "graph/fold.h"
+#include "tensor/error.h"
 
-typedef enum { CLI_INSPECT, CLI_GATHER, CLI_LOOKUP, CLI_BAG, CLI_STABLEHLO, CLI_FOLD } cli_verb;
+// The values of an option that may be given many times.
+typedef struct {
+  char **words;
+  size_t count;
+} cli_words;
 
-enum { CLI_VERBS = CLI_FOLD + 1, CLI_MAX_INPUTS = 64 };
+// What an option's `field` points to.
+typedef enum {
+  CLI_FLAG,    // bool
+  CLI_TEXT,    // const char *
+  CLI_OUTPUT,  // const char *, the name of a file to write
+  CLI_WORDS,   // cli_words
+  CLI_INT,     // int
+  CLI_INT64,   // int64_t
+  CLI_LIST,    // wg_list
+  CLI_CHOICE,  // an enum, whose names are in `value`, in order and with | between them
+} cli_option_kind;
 
 typedef struct {
+  const char *name;
+  const char *value;  // what the help calls it; NULL for a flag
+  const char *help;
+  cli_option_kind kind;
+  void *field;
+  bool *given;  // optional: set if the option is there
+  bool needed;
+  const char *letter;
+} cli_option;
+
+typedef struct {
+  const char *name, *usage, *purpose, *examples;
+  const cli_option *options;  // the last has no name
+  wg_status (*check)(void);   // optional: what else would be wrong usage
+  wg_status (*run)(const char *file);
+  bool in_place;  // whether its output may replace an input
+} cli_verb;
+
+typedef struct {
+  const cli_verb *verb;  // or NULL
+  const char *file;
   bool help, version;
-  bool has_verb;
-  cli_verb verb;
-  const char *file, *tensor, *indices, *output;
-  bool json;
-  int axis, batch_dims;
-  wg_bag_options bag;  // its policy is that of `gather` and `lookup` too
-  wg_stablehlo_options stablehlo;
-  bool has_index_vector_dim;
-  struct {
-    const char *name, *path;
-  } inputs[CLI_MAX_INPUTS];
-  size_t input_count;
-  bool allow_growth;
-} cli_options;
+} cli_call;
 
-// A failure is wrong usage. The options point into `argv`.
-wg_status cli_parse_options(int argc, char **argv, cli_options *options);
+// Fills the fields of the verb's options, with pointers into `argv`. A failure is wrong usage.
+// `verbs` ends with NULL.
+wg_status cli_parse(int argc, char **argv, const cli_verb *const *verbs, cli_call *call);
 
-const char *cli_verb_name(cli_verb verb);
+#define CLI_USAGE(condition, ...) WG_REQUIRE(condition, WG_INVALID_ARGUMENT, __VA_ARGS__)
+
+// ---- Options that several verbs take ------------------------------------------------------------
+
+#define CLI_OUTPUT_OPTION(path, is_needed, text) \
+  {"--output", "FILE", text, CLI_OUTPUT, &(path), .needed = (is_needed), .letter = "-o"}
+
+#define CLI_JSON_OPTION(json) {"--json", NULL, "print one JSON object", CLI_FLAG, &(json)}
 
 #endif

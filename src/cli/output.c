@@ -10,69 +10,150 @@
 #include "cli/system.h"
 #include "tensor/error.h"
 
-enum { PATH_BYTES = 4096, MAX_LINKS = 40, DRAFT_NAME_BYTES = 48 };
+enum { MAX_OUTPUTS = 4, PATH_BYTES = 4096, MAX_LINKS = 40, DRAFT_NAME_BYTES = 48 };
 
-static cli_writer writer;
-static char target[PATH_BYTES];
-static char draft[PATH_BYTES + DRAFT_NAME_BYTES];
-static bool drafting;
+typedef struct {
+  cli_writer writer;
+  char target[PATH_BYTES];  // with no link at its end
+  struct stat folder;
+  char draft[PATH_BYTES + DRAFT_NAME_BYTES];
+  char former[PATH_BYTES + DRAFT_NAME_BYTES];  // where the file that it replaces waits, if it does
+} output;
 
-static size_t folder_length(const char *path) {
+static output outputs[MAX_OUTPUTS];
+static size_t output_count;
+static bool may_replace_inputs;
+
+void cli_outputs_may_replace_inputs(void) {
+  may_replace_inputs = true;
+}
+
+// ---- Where an output goes -----------------------------------------------------------------------
+
+static int folder_length(const char *path) {
   const char *slash = strrchr(path, '/');
-  return slash ? (size_t)(slash + 1 - path) : 0;
+  return slash ? (int)(slash + 1 - path) : 0;
+}
+
+static bool describe_folder(output *out) {
+  char folder[PATH_BYTES + 1];
+  snprintf(folder, sizeof folder, "%.*s.", folder_length(out->target), out->target);
+  return !stat(folder, &out->folder);
+}
+
+// /dev/stdout and its kin lead to the system's list of open files. Whatever is behind them is in
+// use, perhaps as a log that is being appended to.
+static bool lists_open_files(const output *out) {
+  struct stat list, root;
+  if (cli_is_sandboxed() || stat("/dev/fd/.", &list) || stat("/.", &root)) return false;
+  // Deno reports one device for all files, so there only the name tells.
+  if (list.st_dev == root.st_dev) {
+    return !strncmp(out->target, "/dev/fd/", 8) || !strncmp(out->target, "/proc/", 6);
+  }
+  return list.st_dev == out->folder.st_dev;
 }
 
 // Follows symbolic links, so that the file is replaced and not the link to it.
-static bool find_target(const char *path) {
+static wg_status find_target(output *out, const char *path) {
   char link[PATH_BYTES];
+  const char *next = path;
   ssize_t length = (ssize_t)strlen(path);
-  for (int links = 0; links <= MAX_LINKS; links++, path = link) {
-    const size_t kept = path[0] == '/' ? 0 : folder_length(target);
+  for (int links = 0; links <= MAX_LINKS; links++, next = link) {
+    const size_t kept = next[0] == '/' ? 0 : (size_t)folder_length(out->target);
     errno = ENAMETOOLONG;
-    if (kept + (size_t)length >= sizeof target) return false;
-    memcpy(target + kept, path, (size_t)length);
-    target[kept + (size_t)length] = '\0';
-    length = readlink(target, link, sizeof link);
-    if (length <= 0) return true;
+    if (kept + (size_t)length >= sizeof out->target) return cli_fail_io("write", path);
+    memcpy(out->target + kept, next, (size_t)length);
+    out->target[kept + (size_t)length] = '\0';
+    if (!describe_folder(out)) return cli_fail_io("write", path);
+    WG_REQUIRE(!lists_open_files(out), WG_IO_ERROR,
+               "cannot write %s: it is an open stream, not a regular file", path);
+    length = readlink(out->target, link, sizeof link);
+    if (length < 0) return errno == EINVAL || errno == ENOENT ? WG_OK : cli_fail_io("write", path);
   }
   errno = ELOOP;
-  return false;
+  return cli_fail_io("write", path);
 }
 
-wg_status cli_output_begin(const char *path, cli_writer **out) {
-  struct stat about;
-  WG_REQUIRE(stat(path, &about) || S_ISREG(about.st_mode), WG_IO_ERROR,
-             "cannot write %s: it is not a regular file", path);
-  if (!find_target(path)) return cli_fail_io("write", path);
-  do {
-    snprintf(draft, sizeof draft, "%.*swasm-gather-%lld.partial", (int)folder_length(target),
-             target, (long long)cli_microseconds());
-    writer.fd = open(draft, O_WRONLY | O_CREAT | O_EXCL, 0666);
-  } while (writer.fd < 0 && errno == EEXIST);
-  if (writer.fd < 0) return cli_fail_io("write", path);
-  drafting = true;
-  writer.name = path;
-  *out = &writer;
-  return WG_OK;
-}
-
-wg_status cli_output_rewind(void) {
-  WG_TRY(cli_flush(&writer));
-  return lseek(writer.fd, 0, SEEK_SET) < 0 ? cli_fail_io("write", writer.name) : WG_OK;
-}
-
-wg_status cli_output_commit(void) {
-  WG_TRY(cli_flush(&writer));
-  if (fsync(writer.fd) || close(writer.fd) || rename(draft, target)) {
-    return cli_fail_io("write", writer.name);
+static wg_status check_target(const output *out) {
+  const char *path = out->writer.name;
+  for (const output *other = outputs; other < out; other++) {
+    const bool same = cli_same_file(&other->folder, &out->folder) &&
+                      !strcmp(other->target + folder_length(other->target),
+                              out->target + folder_length(out->target));
+    WG_REQUIRE(!same, WG_IO_ERROR, "cannot write %s: it is the same file as the output %s", path,
+               other->writer.name);
   }
-  drafting = false;
+  struct stat about;
+  if (stat(out->target, &about)) return errno == ENOENT ? WG_OK : cli_fail_io("write", path);
+  WG_REQUIRE(S_ISREG(about.st_mode), WG_IO_ERROR, "cannot write %s: it is not a regular file",
+             path);
+  WG_REQUIRE(may_replace_inputs || !cli_is_input(&about), WG_IO_ERROR,
+             "cannot write %s: it is an input, which would be lost", path);
   return WG_OK;
 }
 
-void cli_output_discard(void) {
-  if (!drafting) return;
-  close(writer.fd);
-  unlink(draft);
-  drafting = false;
+// ---- Drafts -------------------------------------------------------------------------------------
+
+wg_status cli_output_begin(const char *path, cli_writer **writer) {
+  WG_REQUIRE(output_count < MAX_OUTPUTS, WG_IO_ERROR, "cannot write more than %d files",
+             MAX_OUTPUTS);
+  output *out = &outputs[output_count];
+  out->writer.name = path;
+  WG_TRY(find_target(out, path));
+  WG_TRY(check_target(out));
+  do {
+    snprintf(out->draft, sizeof out->draft, "%.*swasm-gather-%lld.partial",
+             folder_length(out->target), out->target, (long long)cli_microseconds());
+    out->writer.fd = open(out->draft, O_WRONLY | O_CREAT | O_EXCL, 0666);
+  } while (out->writer.fd < 0 && errno == EEXIST);
+  if (out->writer.fd < 0) return cli_fail_io("write", path);
+  output_count++;
+  *writer = &out->writer;
+  return WG_OK;
+}
+
+wg_status cli_output_seek(cli_writer *out, int64_t offset) {
+  WG_TRY(cli_flush(out));
+  return lseek(out->fd, offset, SEEK_SET) < 0 ? cli_fail_io("write", out->name) : WG_OK;
+}
+
+// Renames the drafts from `out` to `last`. While a later one may still fail, the file that this one
+// replaces is only set aside, to be put back.
+static wg_status rename_from(output *out, const output *last) {
+  const char *path = out->writer.name;
+  WG_TRY(check_target(out));
+  if (out == last) {
+    return rename(out->draft, out->target) ? cli_fail_io("write", path) : WG_OK;
+  }
+  snprintf(out->former, sizeof out->former, "%s.old", out->draft);
+  const bool replaces = !rename(out->target, out->former);
+  if (!replaces && errno != ENOENT) return cli_fail_io("write", path);
+  const wg_status status =
+      rename(out->draft, out->target) ? cli_fail_io("write", path) : rename_from(out + 1, last);
+  if (status != WG_OK && replaces) {
+    rename(out->former, out->target);
+  } else {
+    unlink(status == WG_OK ? out->former : out->target);
+  }
+  return status;
+}
+
+wg_status cli_outputs_commit(void) {
+  for (output *out = outputs; out < outputs + output_count; out++) {
+    WG_TRY(cli_flush(&out->writer));
+    if (fsync(out->writer.fd) || close(out->writer.fd)) {
+      return cli_fail_io("write", out->writer.name);
+    }
+  }
+  // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): `cli_output_begin` limits the count
+  WG_TRY(rename_from(outputs, &outputs[output_count - 1]));
+  output_count = 0;
+  return WG_OK;
+}
+
+void cli_outputs_discard(void) {
+  for (; output_count > 0; output_count--) {
+    close(outputs[output_count - 1].writer.fd);
+    unlink(outputs[output_count - 1].draft);
+  }
 }

@@ -1,18 +1,22 @@
-// The file that -o names. It is written under another name beside it and then renamed, so it
-// appears whole or not at all.
+// The files that a verb writes. Each is a draft beside its place until all are complete, and then
+// they are renamed together, so they all appear whole or none does.
 #ifndef WG_CLI_OUTPUT_H
 #define WG_CLI_OUTPUT_H
 
 #include "cli/writer.h"
 
+// Refuses what is not a regular file, another output, and any file that `cli_open` has opened.
 wg_status cli_output_begin(const char *path, cli_writer **out);
 
-// What is put next overwrites the start of the file.
-wg_status cli_output_rewind(void);
+// Lifts the last of those refusals.
+void cli_outputs_may_replace_inputs(void);
 
-wg_status cli_output_commit(void);
+// What is put next goes at `offset`.
+wg_status cli_output_seek(cli_writer *out, int64_t offset);
 
-// Removes an output that was begun and not committed.
-void cli_output_discard(void);
+wg_status cli_outputs_commit(void);
+
+// Removes the outputs that were begun and not committed.
+void cli_outputs_discard(void);
 
 #endif

@@ -1,68 +1,36 @@
 #include "cli/result.h"
 
 #include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "cli/decimal.h"
-#include "cli/output.h"
 #include "cli/progress.h"
-#include "graph/evaluate.h"
+#include "ops/cast.h"
+#include "tensor/dtype.h"
 #include "tensor/error.h"
-#include "tensor/shape.h"
+#include "tensor/tensor.h"
 
 // ---- Types that NumPy lacks ---------------------------------------------------------------------
 
-static wg_dtype written_dtype(wg_dtype dtype, bool saved) {
-  if (dtype == WG_BFLOAT16 || (dtype == WG_FLOAT16 && !saved)) return WG_FLOAT32;
-  if (dtype == WG_INT4 || dtype == WG_INT2) return WG_INT8;
-  return dtype == WG_UINT4 || wg_is_gguf(dtype) ? WG_UINT8 : dtype;
-}
-
-// GGUF blocks are written as their bytes, which is how the gguf package holds them.
-static wg_shape written_shape(const wg_tensor *tensor) {
-  wg_shape shape = tensor->shape;
-  if (!wg_is_gguf(tensor->dtype)) return shape;
-  shape.dims[shape.rank - 1] = wg_bytes_for(tensor->dtype, shape.dims[shape.rank - 1]);
-  return shape;
-}
-
-static wg_status convert(wg_arena *arena, const wg_tensor *piece, wg_dtype dtype, wg_tensor *to) {
-  const wg_tensor stored = {piece->dtype, piece->shape, {0}, piece->data, piece->capacity};
-  *to = (wg_tensor){dtype, written_shape(piece), {0}, piece->data, piece->capacity};
-  if (piece->dtype == dtype || wg_is_gguf(piece->dtype)) return WG_OK;
-  return dtype == WG_FLOAT32 ? wg_decode(arena, &stored, to) : wg_cast(arena, &stored, to);
-}
-
-// ---- .npy ---------------------------------------------------------------------------------------
-
-enum { NPY_PREFIX_BYTES = 10, NPY_ALIGNMENT = 64, NPY_LENGTH_DIGITS = 21 };
-
-static char npy_kind(wg_dtype dtype) {
-  switch (wg_dtypes[dtype].kind) {
-    case WG_KIND_FLOAT: return 'f';
-    case WG_KIND_SIGNED: return 'i';
-    case WG_KIND_UNSIGNED: return 'u';
-    default: return dtype == WG_BOOL ? 'b' : 'c';
+// Blocks and row-wise rows become their bytes, which is how the gguf package and PyTorch hold them.
+static wg_tensor plain_like(const wg_tensor *tensor, bool printing) {
+  const wg_dtype dtype = tensor->dtype;
+  wg_tensor plain = {dtype, tensor->shape, {0}, tensor->data, tensor->capacity};
+  if (wg_holds_scales(dtype)) {
+    plain.dtype = WG_UINT8;
+    plain.shape.dims[plain.shape.rank - 1] = wg_stored_bytes(tensor, wg_line_elements(tensor));
+  } else if (!wg_format_has(WG_NPY, dtype) || (printing && dtype == WG_FLOAT16)) {
+    const wg_dtype byte = wg_dtypes[dtype].kind == WG_KIND_SIGNED ? WG_INT8 : WG_UINT8;
+    plain.dtype = wg_is_integer(dtype) ? byte : WG_FLOAT32;
   }
+  return plain;
 }
 
-// Like NumPy's own, the header has room for any length of the first axis.
-static void put_npy_header(const cli_result *result) {
-  const wg_shape *shape = &result->shape;
-  const int width = wg_dtypes[result->dtype].block_bytes;
-  const char *dims = wg_shape_text(shape) + 1;
-  char dict[256];
-  const int length = snprintf(dict, sizeof dict,
-                              "{'descr': '%c%c%d', 'fortran_order': False, 'shape': (%.*s%s), }",
-                              width > 1 ? '<' : '|', npy_kind(result->dtype), width,
-                              (int)strlen(dims) - 1, dims, shape->rank == 1 ? "," : "");
-  const int spare = NPY_LENGTH_DIGITS - (int)strcspn(dims, ",]");
-  const int total = (NPY_PREFIX_BYTES + length + spare + NPY_ALIGNMENT) & -NPY_ALIGNMENT;
-  const uint16_t padded = (uint16_t)(total - NPY_PREFIX_BYTES);
-  cli_put_bytes(result->out, "\x93NUMPY\1\0", NPY_PREFIX_BYTES - sizeof padded);
-  cli_put_bytes(result->out, &padded, sizeof padded);
-  cli_print(result->out, "%-*s\n", padded - 1, dict);
+static wg_status make_plain(wg_arena *arena, wg_tensor *piece, bool printing) {
+  const wg_tensor stored = {piece->dtype, piece->shape, {0}, piece->data, piece->capacity};
+  *piece = plain_like(&stored, printing);
+  if (piece->dtype == stored.dtype || wg_holds_scales(stored.dtype)) return WG_OK;
+  return (piece->dtype == WG_FLOAT32 ? wg_decode : wg_cast)(arena, &stored, piece);
 }
 
 // ---- JSON ---------------------------------------------------------------------------------------
@@ -98,11 +66,13 @@ static int edges_before(const wg_shape *shape, int64_t element) {
   return edges;
 }
 
-// A vector or a scalar is one line, whose brackets are printed at the beginning and the end.
+// A vector or a scalar is one line, whose closing bracket waits for the end.
 static void print_elements(cli_result *result, const wg_tensor *piece) {
   const wg_shape *shape = &result->shape;
   const size_t count = (size_t)wg_tensor_elements(piece);
   if (count == 0) return;
+  cli_writer *out = cli_stdout();
+  if (shape->rank < 2 && !result->printed) cli_put(out, "[");
   int edges = edges_before(shape, result->printed);
   for (size_t position = 0; position < count; position++) {
     char text[2 * (CLI_NUMBER_BYTES + WG_MAX_RANK)];
@@ -113,7 +83,7 @@ static void print_elements(cli_result *result, const wg_tensor *piece) {
     edges = edges_before(shape, ++result->printed);
     for (int i = 0; i < edges; i++) text[length++] = ']';
     if (edges > 0 && edges == shape->rank - 1) text[length++] = '\n';
-    cli_put_bytes(result->out, text, length);
+    cli_put_bytes(out, text, length);
   }
 }
 
@@ -127,52 +97,54 @@ static void print_hollow(cli_writer *out, const wg_shape *shape, int axis) {
 }
 
 static void print_end(const cli_result *result) {
+  cli_writer *out = cli_stdout();
   const wg_shape *shape = &result->shape;
   if (shape->rank < 2) {
-    cli_put(result->out, result->printed ? "]\n" : "[]\n");
+    cli_put(out, result->printed ? "]\n" : "[]\n");
     return;
   }
   for (int64_t line = 0; !result->printed && line < shape->dims[0]; line++) {
-    print_hollow(result->out, shape, 1);
-    cli_put(result->out, "\n");
+    print_hollow(out, shape, 1);
+    cli_put(out, "\n");
   }
 }
 
 // ---- Both ---------------------------------------------------------------------------------------
 
-wg_status cli_result_begin(cli_result *result, const wg_tensor *like, const char *path) {
-  *result = (cli_result){cli_stdout(), path, written_dtype(like->dtype, path), written_shape(like),
-                         .printed = 0};
-  if (path) {
-    WG_TRY(cli_output_begin(path, &result->out));
-    put_npy_header(result);
-  } else if (isatty(STDOUT_FILENO)) {
-    cli_progress_end();  // the rows themselves show it
+bool cli_result_keeps_scales(const wg_tensor *like, const cli_destination *to) {
+  return like->quant.form != WG_QUANT_NONE && to->path && cli_format_of(to->path) != WG_NPY;
+}
+
+wg_status cli_result_begin(cli_result *result, const wg_tensor *like, const wg_entry *table,
+                           const cli_destination *to) {
+  const bool printing = !to->path;
+  const bool plain = printing || cli_format_of(to->path) == WG_NPY;
+  const wg_tensor written = plain ? plain_like(like, printing) : *like;
+  *result = (cli_result){.printing = printing, .plain = plain, .shape = written.shape};
+  if (printing) {
+    if (isatty(STDOUT_FILENO)) cli_progress_end();  // the rows themselves show it
+    return WG_OK;
   }
-  return WG_OK;
+  wg_entry entry = {table->name, table->name_length, wg_stored_like(&written)};
+  if (written.quant.form != WG_QUANT_NONE) {
+    wg_stored *stored = &entry.stored;
+    if (table->stored.zero_point.count) stored->zero_point.count = stored->scale.count;
+    if (table->stored.bias.count) stored->bias.count = stored->scale.count;
+    stored->has_min_max = table->stored.has_min_max;
+    stored->min = table->stored.min;
+    stored->max = table->stored.max;
+  }
+  return cli_saved_begin(&result->saved, to, &entry);
 }
 
 static wg_status run_and_put(cli_result *result, const wg_plan *plan, const wg_operands *in,
                              wg_arena *arena) {
-  wg_tensor piece = plan->result;
-  float *workspace;
-  piece.quant.capacity = plan->result_scales;
-  WG_TAKE(arena, piece.quant.scale, plan->result_scales);
-  WG_TAKE(arena, piece.quant.zero_point, plan->result_scales);
-  WG_TAKE(arena, workspace, plan->workspace_bytes / sizeof *workspace);
-  WG_TRY(wg_take_data(arena, &piece));
-  WG_TRY(wg_run(plan, in, &piece, workspace));
-
-  wg_tensor written;
-  WG_TRY(convert(arena, &piece, result->dtype, &written));
-  if (result->saved) {
-    cli_put_bytes(result->out, written.data, (size_t)wg_tensor_bytes(&written));
-  } else {
-    const bool opens = result->shape.rank < 2 && !result->printed && plan->result_bytes > 0;
-    if (opens) cli_put(result->out, "[");
-    print_elements(result, &written);
-  }
-  return cli_flush(result->out);
+  wg_tensor piece;
+  WG_TRY(wg_run_in_arena(arena, plan, in, &piece));
+  if (result->plain) WG_TRY(make_plain(arena, &piece, result->printing));
+  if (!result->printing) return cli_saved_put(&result->saved, &piece);
+  print_elements(result, &piece);
+  return cli_flush(cli_stdout());
 }
 
 wg_status cli_result_run(cli_result *result, const wg_plan *plan, const wg_operands *in) {
@@ -183,12 +155,8 @@ wg_status cli_result_run(cli_result *result, const wg_plan *plan, const wg_opera
 }
 
 wg_status cli_result_end(cli_result *result, int64_t length) {
+  if (!result->printing) return cli_saved_end(&result->saved, length);
   result->shape.dims[0] = length;
-  if (!result->saved) {
-    print_end(result);
-    return WG_OK;
-  }
-  WG_TRY(cli_output_rewind());
-  put_npy_header(result);
-  return cli_output_commit();
+  print_end(result);
+  return WG_OK;
 }

@@ -1,21 +1,29 @@
-// A result, given in pieces: saved as a .npy, or printed as JSON with a line for each position on
-// its first axis.
+// A result, given in pieces: saved, or printed as JSON with a line for each position on its first
+// axis.
 #ifndef WG_CLI_RESULT_H
 #define WG_CLI_RESULT_H
 
-#include "cli/writer.h"
+#include "cli/saved.h"
+
+#define CLI_RESULT_OPTIONS(destination)                                              \
+  CLI_OUTPUT_OPTION((destination).path, false,                                       \
+                    "save a .npy, .safetensors or .gguf; else print lines of JSON"), \
+      CLI_NAME_OPTION(destination)
 
 typedef struct {
-  cli_writer *out;
-  bool saved;
-  wg_dtype dtype;  // as it is written, which is one that NumPy has
-  wg_shape shape;
+  bool printing;
+  bool plain;       // as NumPy could hold it, and so without its scales
+  wg_shape shape;   // as it is written
   int64_t printed;  // elements
+  cli_saved saved;
 } cli_result;
 
-// `like` gives the dtype and shape; the length of its first axis may change until the end. Without
-// a `path`, the result is printed.
-wg_status cli_result_begin(cli_result *result, const wg_tensor *like, const char *path);
+// Whether the result's scales are saved, so that its length must be known from the beginning.
+bool cli_result_keeps_scales(const wg_tensor *like, const cli_destination *to);
+
+// `like` describes the result, perhaps with CLI_UNKNOWN_LENGTH. Without a path, it is printed.
+wg_status cli_result_begin(cli_result *result, const wg_tensor *like, const wg_entry *table,
+                           const cli_destination *to);
 
 // Runs a plan, and adds what it gives to the result.
 wg_status cli_result_run(cli_result *result, const wg_plan *plan, const wg_operands *in);

@@ -5,7 +5,6 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 #include <wasi/api.h>
@@ -15,11 +14,17 @@
 enum { LONGEST_PAUSE_MS = 32, LONGEST_WRITE = 1 << 20, QUOTED_PATH_BYTES = 200 };
 
 static bool sandboxed = true;
+static struct stat *inputs;
+static size_t input_count;
 
 wg_status cli_enter_directory(void) {
   const char *directory = getenv("WASM_GATHER_CWD");
   sandboxed = !directory;
   return directory && chdir(directory) ? cli_fail_io("enter", directory) : WG_OK;
+}
+
+bool cli_is_sandboxed(void) {
+  return sandboxed;
 }
 
 // The end of a path, so that a long one does not crowd the cause out of a message.
@@ -49,7 +54,22 @@ wg_status cli_open(const char *path, int *fd, int64_t *size) {
   errno = EISDIR;
   if (S_ISDIR(about.st_mode)) return cli_fail_io("read", path);
   *size = S_ISREG(about.st_mode) ? about.st_size : -1;
+  struct stat *more = realloc(inputs, (input_count + 1) * sizeof about);
+  if (!more) return cli_fail_io("open", path);
+  inputs = more;
+  inputs[input_count++] = about;
   return WG_OK;
+}
+
+bool cli_same_file(const struct stat *one, const struct stat *other) {
+  return one->st_dev == other->st_dev && one->st_ino == other->st_ino;
+}
+
+bool cli_is_input(const struct stat *file) {
+  for (size_t i = 0; i < input_count; i++) {
+    if (cli_same_file(&inputs[i], file)) return true;
+  }
+  return false;
 }
 
 // Node hands on a pipe as it finds it, which may be non-blocking, and cannot poll every kind.

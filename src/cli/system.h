@@ -2,11 +2,14 @@
 #ifndef WG_CLI_SYSTEM_H
 #define WG_CLI_SYSTEM_H
 
+#include <sys/stat.h>
+
 #include "wasm_gather.h"
 
 // WASI has no working directory. A host that shares its whole file system names one in
 // WASM_GATHER_CWD, and then no file is outside the sandbox.
 wg_status cli_enter_directory(void);
+bool cli_is_sandboxed(void);
 
 // Fails with the cause in `errno`. `action` is a verb, such as "open".
 wg_status cli_fail_io(const char *action, const char *path);
@@ -16,6 +19,11 @@ wg_status cli_blame_file(wg_status status, const char *path);
 
 // `size` is -1 for what is not a regular file.
 wg_status cli_open(const char *path, int *fd, int64_t *size);
+
+bool cli_same_file(const struct stat *one, const struct stat *other);
+
+// Whether `cli_open` has opened it, by any name.
+bool cli_is_input(const struct stat *file);
 
 // Waits for at least one byte. `*length` is 0 at the end of the input.
 wg_status cli_read_some(int fd, const char *name, void *into, size_t room, size_t *length);

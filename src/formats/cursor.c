@@ -1,15 +1,8 @@
 #include "formats/cursor.h"
 
-#include <string.h>
-
 #include "tensor/error.h"
 
 enum { LONG_HEADER_BYTES = 2 << 20 };
-
-bool wg_text_is(const wg_text *text, const char *word) {
-  return text->length == strlen(word) && text->length <= text->room &&
-         !memcmp(text->bytes, word, text->length);
-}
 
 bool wg_cursor_good(const wg_cursor *cursor) {
   return !cursor->malformed && !cursor->source->wanting && cursor->source->status == WG_OK;
@@ -33,17 +26,10 @@ static void read_ahead(const wg_cursor *cursor) {
 }
 
 int wg_cursor_peek(wg_cursor *cursor) {
-  wg_stretch *window = &cursor->window;
   if (cursor->at >= cursor->end || !wg_cursor_good(cursor)) return WG_NO_BYTE;
-  if (cursor->at - window->offset >= (int64_t)window->length) {
-    if (!wg_cursor_has(cursor, 1, 1)) return WG_NO_BYTE;
-    *window = wg_source_stretch(cursor->source, cursor->at);
-    if (!window->length) {
-      read_ahead(cursor);
-      return WG_NO_BYTE;
-    }
-  }
-  return window->bytes[cursor->at - window->offset];
+  const int byte = wg_source_byte(cursor->source, cursor->at);
+  if (byte == WG_NO_BYTE && wg_cursor_has(cursor, 1, 1)) read_ahead(cursor);
+  return byte;
 }
 
 int wg_cursor_take(wg_cursor *cursor) {

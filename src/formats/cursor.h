@@ -4,30 +4,16 @@
 #define WG_FORMATS_CURSOR_H
 
 #include "formats/source.h"
+#include "tensor/text.h"
 
-enum { WG_FIRST_READ_BYTES = 32 << 10, WG_NO_BYTE = -1 };
+enum { WG_FIRST_READ_BYTES = 32 << 10, WG_MAX_NESTING = 64 };
 
 typedef struct {
   wg_source *source;
   int64_t at;
-  int64_t end;        // of the header, or INT64_MAX where only reading it tells
-  wg_stretch window;  // the bytes last looked at
-  bool malformed;     // set by a reader, to stop at `at`
+  int64_t end;     // of the header, or INT64_MAX where only reading it tells
+  bool malformed;  // set by a reader, to stop at `at`
 } wg_cursor;
-
-// Text that is counted in full, and kept as far as there is room.
-typedef struct {
-  char *bytes;
-  size_t room;
-  size_t length;
-} wg_text;
-
-static inline void wg_text_put(wg_text *text, int byte) {
-  if (text->length < text->room) text->bytes[text->length] = (char)byte;
-  text->length++;
-}
-
-bool wg_text_is(const wg_text *text, const char *word);
 
 // Whether everything so far could be read and made sense.
 bool wg_cursor_good(const wg_cursor *cursor);

@@ -1,7 +1,6 @@
 #include "formats/listing.h"
 
-#include <string.h>
-
+#include "tensor/dtype.h"
 #include "tensor/error.h"
 
 wg_text *wg_listing_begin(wg_listing *listing) {
@@ -19,8 +18,7 @@ wg_status wg_listing_check_count(uint64_t tensors) {
 
 wg_status wg_listing_add(wg_listing *listing, const wg_stored *stored, wg_status described) {
   const wg_text *name = &listing->name;
-  const size_t kept = name->length < name->room ? name->length : name->room;
-  if (described != WG_OK) return wg_blame_tensor(WG_BAD_FILE, name->bytes, kept);
+  if (described != WG_OK) return wg_blame_tensor(WG_BAD_FILE, name->bytes, wg_text_kept(name));
   if (listing->entries) {
     listing->entries[listing->count] = (wg_entry){name->bytes, name->length, *stored};
     name->bytes[name->length] = '\0';
@@ -29,17 +27,19 @@ wg_status wg_listing_add(wg_listing *listing, const wg_stored *stored, wg_status
   return wg_listing_check_count(++listing->count);
 }
 
-void wg_stored_name_dtype(wg_stored *stored, const wg_text *name, const char *names) {
-  for (wg_dtype dtype = 0; *names; dtype++) {
-    size_t length = 0;
-    while (names[length] != ' ') length++;
-    if (length == name->length && !memcmp(names, name->bytes, length)) {
-      stored->tensor.dtype = dtype;
-      return;
-    }
-    names += length + 1;
+wg_dtype wg_dtype_named(const wg_text *name, size_t column) {
+  for (wg_dtype dtype = 0; name->length && dtype < WG_DTYPE_COUNT; dtype++) {
+    if (wg_text_is(name, (const char *)&wg_dtypes[dtype] + column)) return dtype;
   }
-  const size_t kept = name->length < name->room ? name->length : name->room;
-  wg_set_message("type %.*s", (int)kept, name->bytes);
-  wg_stored_lacks(stored, wg_error_message());
+  return WG_DTYPE_COUNT;
+}
+
+void wg_stored_name_dtype(wg_stored *stored, const wg_text *name, size_t column) {
+  const wg_dtype dtype = wg_dtype_named(name, column);
+  if (dtype < WG_DTYPE_COUNT) {
+    stored->tensor.dtype = dtype;
+  } else if (!stored->lacking[0]) {
+    wg_text reason = {stored->lacking, sizeof stored->lacking - 1, 0};
+    wg_text_print(&reason, "type %.*s", (int)wg_text_kept(name), name->bytes);
+  }
 }

@@ -1,15 +1,18 @@
 // What a format's reader adds its tensors to.
 //
+// While `source->wanting`, a reader's status and its listing mean nothing.
+//
 // A reader runs at least twice. While `entries` is NULL the listing only counts, so a header that
 // is bad or past a limit allocates nothing; the last run fills memory of exactly the right size.
 #ifndef WG_FORMATS_LISTING_H
 #define WG_FORMATS_LISTING_H
 
 #include "formats/cursor.h"
-#include "formats/file.h"
+#include "formats/parts.h"
 
-// Room after each name, for `[position]` if it turns out not to be unique, and a terminator.
-enum { WG_NAME_SPARE_BYTES = 9 };
+// Room after each name is for a number in brackets, if it turns out not to be unique, and a
+// terminator.
+enum { WG_MAX_TENSORS = 250000, WG_NAME_SPARE_BYTES = 14 };
 
 typedef struct {
   wg_entry *entries;
@@ -18,6 +21,9 @@ typedef struct {
   size_t names_bytes;
   wg_text name;          // of the tensor being read
   char name_start[100];  // where that goes while counting
+  wg_text tables;        // the declarations that the file itself makes, for tables.h
+  wg_parts *parts;       // for the other files that this one names; NULL if they are out of reach
+  bool sharded;          // the parts have headers, with more tensors
 } wg_listing;
 
 // Starts a tensor, and gives the text to put its name in.
@@ -28,14 +34,11 @@ wg_status wg_listing_add(wg_listing *listing, const wg_stored *stored, wg_status
 
 wg_status wg_listing_check_count(uint64_t tensors);
 
-// The readers. While `source->wanting`, their status and their listing mean nothing.
-wg_status wg_list_npy(wg_source *source, wg_listing *listing);
-wg_status wg_list_safetensors(wg_source *source, wg_listing *listing);
-wg_status wg_list_gguf(wg_source *source, wg_listing *listing);
-wg_status wg_list_tflite(wg_source *source, wg_listing *listing);
+// The dtype that has a name in a column of the table, as `offsetof(wg_traits, npy)`, or else
+// WG_DTYPE_COUNT.
+wg_dtype wg_dtype_named(const wg_text *name, size_t column);
 
-// Takes the dtype that `name` has in `names`, which are in the order of wg_dtype and each end with
-// a space, or marks the tensor as lacking.
-void wg_stored_name_dtype(wg_stored *stored, const wg_text *name, const char *names);
+// Takes that dtype, or marks the tensor as lacking.
+void wg_stored_name_dtype(wg_stored *stored, const wg_text *name, size_t column);
 
 #endif

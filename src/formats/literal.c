@@ -21,7 +21,7 @@ static bool accept_here(wg_literal *in, int byte) {
 int wg_literal_peek(wg_literal *in) {
   for (;; in->cursor.at++) {
     const int byte = wg_cursor_peek(&in->cursor);
-    if (byte != ' ' && byte != '\n' && byte != '\r' && byte != '\t') return byte;
+    if (!wg_is_space(byte)) return byte;
   }
 }
 

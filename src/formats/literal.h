@@ -4,14 +4,16 @@
 
 #include "formats/cursor.h"
 
-enum { WG_MAX_NESTING = 64 };
-
 typedef struct {
   wg_cursor cursor;
   bool python;  // also allows tuples, single quotes and a last comma
   bool fresh;   // a list was just opened, so no comma comes first
   bool too_deep;
 } wg_literal;
+
+static inline bool wg_is_space(int byte) {
+  return byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t';
+}
 
 // The next byte after any white space.
 int wg_literal_peek(wg_literal *in);

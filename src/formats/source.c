@@ -70,7 +70,8 @@ void wg_source_want(wg_source *source, int64_t offset, int64_t length) {
   if (length <= 0) return;
   int64_t end = (offset + length + PAGE_BYTES - 1) & -PAGE_BYTES;
   if (end > source->size) end = source->size;
-  offset &= -PAGE_BYTES;
+  end += source->base;
+  offset = (offset & -PAGE_BYTES) + source->base;
   while (!source->whole && offset < end && source->status == WG_OK) {
     const size_t position = first_after(source, offset);
     const int64_t next = position < source->count ? source->stretches[position].offset : end;
@@ -91,27 +92,45 @@ bool wg_source_spans(wg_source *source, int64_t offset, int64_t length) {
   return false;
 }
 
-wg_stretch wg_source_stretch(const wg_source *source, int64_t offset) {
-  if (source->whole) return (wg_stretch){0, (uint8_t *)source->whole, (size_t)source->size};
-  const size_t position = first_after(source, offset);
-  const wg_stretch *stretch = position < source->count ? &source->stretches[position] : NULL;
-  return stretch && stretch->bytes && stretch->offset <= offset ? *stretch : (wg_stretch){0};
+// Where the bytes from an offset inside the file are, and how many are at hand, if it has so many.
+static size_t at_hand(wg_source *source, int64_t offset, const uint8_t **bytes) {
+  if (source->whole) {
+    *bytes = source->whole + offset;
+    return SIZE_MAX;
+  }
+  wg_stretch *window = &source->window;
+  offset += source->base;
+  const bool outside = (uint64_t)(offset - window->offset) >= window->length;
+  if (outside && source->move) {
+    if (!source->move(source, offset)) return 0;
+  } else if (outside) {
+    const size_t position = first_after(source, offset);
+    if (position == source->count) return 0;
+    const wg_stretch *stretch = &source->stretches[position];
+    if (!stretch->bytes || stretch->offset > offset) return 0;
+    *window = *stretch;
+  }
+  *bytes = window->bytes + (offset - window->offset);
+  return (size_t)(end_of(window) - offset);
+}
+
+int wg_source_byte(wg_source *source, int64_t offset) {
+  const uint8_t *bytes;
+  if (offset < source->size && at_hand(source, offset, &bytes)) return *bytes;
+  source->missed = offset;
+  return WG_NO_BYTE;
 }
 
 bool wg_source_copy(wg_source *source, int64_t offset, void *into, size_t length) {
   const bool inside = wg_source_spans(source, offset, (int64_t)length);
-  bool served = inside;
-  for (size_t done = 0; served && done < length;) {
-    const wg_stretch stretch = wg_source_stretch(source, offset + (int64_t)done);
-    served = stretch.length > 0;
-    if (!served) break;
-    const size_t skipped = (size_t)(offset - stretch.offset) + done;
-    const size_t taken =
-        length - done < stretch.length - skipped ? length - done : stretch.length - skipped;
-    memcpy((uint8_t *)into + done, stretch.bytes + skipped, taken);
-    done += taken;
+  size_t done = 0;
+  for (size_t taken = inside; taken && done < length; done += taken) {
+    const uint8_t *bytes = into;
+    taken = at_hand(source, offset + (int64_t)done, &bytes);
+    if (taken > length - done) taken = length - done;
+    memmove((uint8_t *)into + done, bytes, taken);
   }
-  if (served) return true;
+  if (inside && done == length) return true;
   if (inside) wg_source_want(source, offset, (int64_t)length);
   memset(into, 0, length);
   return false;

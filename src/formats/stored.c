@@ -2,12 +2,36 @@
 
 #include "tensor/dtype.h"
 #include "tensor/error.h"
+#include "tensor/text.h"
+
+const char *const wg_array_names[WG_QUANT_ARRAYS] = {"scale", "zeroPoint", "bias"};
+
+wg_stored_array wg_stored_data(const wg_stored *stored) {
+  const wg_tensor *tensor = &stored->tensor;
+  return (wg_stored_array){stored->offset, wg_tensor_elements(tensor), tensor->dtype,
+                           stored->list_bytes};
+}
 
 void wg_stored_lacks(wg_stored *stored, const char *reason) {
   if (stored->lacking[0]) return;
   for (size_t i = 0; i < sizeof stored->lacking - 1 && reason[i]; i++) {
     stored->lacking[i] = reason[i];
   }
+}
+
+void wg_stored_set_type(wg_stored *stored, size_t column, uint64_t code, const char *others) {
+  for (wg_dtype dtype = 0; dtype < WG_DTYPE_COUNT && code <= INT8_MAX; dtype++) {
+    if (((const int8_t *)&wg_dtypes[dtype])[column] != (int8_t)code) continue;
+    stored->tensor.dtype = dtype;
+    return;
+  }
+  if (stored->lacking[0]) return;
+  for (uint64_t position = 0; *others && position < code;) position += *others++ == ',';
+  int length = 0;
+  while (others[length] && others[length] != ',') length++;
+  wg_text reason = {stored->lacking, sizeof stored->lacking - 1, 0};
+  wg_text_print(&reason, "type %.*s", length, others);
+  if (!length) wg_text_print(&reason, "%llu", (unsigned long long)code);
 }
 
 void wg_stored_add_axis(wg_stored *stored, int64_t length) {
@@ -26,4 +50,8 @@ wg_status wg_stored_check_length(const wg_stored *stored, int64_t length, bool o
              "%s %s needs %lld bytes, and has %lld", wg_dtype_name(tensor->dtype),
              wg_shape_text(&tensor->shape), (long long)needed, (long long)length);
   return WG_OK;
+}
+
+wg_status wg_blame_tensor(wg_status status, const char *name, size_t length) {
+  return WG_FAIL(status, "tensor \"%.*s\": %s", wg_quoted(length), name, wg_error_message());
 }

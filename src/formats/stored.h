@@ -9,28 +9,56 @@ typedef struct {
   int64_t length;
 } wg_range;
 
-// Scales or zero points in a file, at any alignment.
+// Values in a file, at any alignment.
 typedef struct {
   int64_t offset;
-  int64_t count;  // the tensor's number of scales; for zero points also 1 (shared) or 0 (none)
+  int64_t count;
   wg_dtype dtype;
+  int64_t list_bytes;  // if not 0, they take so many bytes as a typed list: see onnx/list.h
 } wg_stored_array;
 
 typedef struct {
-  wg_tensor tensor;  // its dtype, shape and form of quantisation, with no memory
-  int64_t offset;    // of its data
-  wg_stored_array scale;
-  wg_stored_array zero_point;
-  float min;  // with `has_min_max`: the range that the quantisation was made for
-  float max;  // follows `min` directly, as the ABI relies on
+  wg_tensor tensor;            // its dtype, shape and form of quantisation, with no memory
+  int64_t offset;              // of its data
+  int64_t list_bytes;          // of its data, as for an array
+  wg_stored_array scale;       // of any float type
+  wg_stored_array zero_point;  // of any integer type: one for each scale, one for all, or none
+  wg_stored_array bias;        // of any float type: likewise
+  float min;                   // with `has_min_max`: the range that the quantisation was made for
+  float max;                   // follows `min` directly, as the ABI relies on
   bool has_min_max;
+  bool is_array;  // it was saved as the scales, zero points or biases of another
   bool column_major;
   bool big_endian;
-  char lacking[24];  // if not empty, what keeps it from being read: only its shape holds then
+  char lacking[28];  // if not empty, what keeps it from being read: only its shape holds then
 } wg_stored;
+
+typedef struct {
+  char *name;  // terminated, and unique in the file; it may hold any bytes, zeros too
+  size_t name_length;
+  wg_stored stored;
+} wg_entry;
+
+enum { WG_ARRAY_SCALE, WG_ARRAY_ZERO_POINT, WG_ARRAY_BIAS, WG_QUANT_ARRAYS };
+
+// As JavaScript's `quant` has them.
+extern const char *const wg_array_names[WG_QUANT_ARRAYS];
+
+static inline wg_stored_array *wg_stored_array_of(wg_stored *stored, int kind) {
+  return kind == WG_ARRAY_SCALE  ? &stored->scale
+         : kind == WG_ARRAY_BIAS ? &stored->bias
+                                 : &stored->zero_point;
+}
+
+wg_stored_array wg_stored_data(const wg_stored *stored);
 
 // Marks a tensor as one that is listed and cannot be read. The first reason stays.
 void wg_stored_lacks(wg_stored *stored, const char *reason);
+
+// Takes the dtype that has a code in a column of the table, as `offsetof(wg_traits, gguf)`, or
+// marks the tensor as lacking. `others` names such types in the order of their codes, with commas
+// between.
+void wg_stored_set_type(wg_stored *stored, size_t column, uint64_t code, const char *others);
 
 // Adds an innermost axis. Past the highest rank, the tensor is marked instead.
 void wg_stored_add_axis(wg_stored *stored, int64_t length);
@@ -38,5 +66,13 @@ void wg_stored_add_axis(wg_stored *stored, int64_t length);
 // Checks that the file gives a tensor the bytes its dtype and shape need, or with `or_more` at
 // least those.
 wg_status wg_stored_check_length(const wg_stored *stored, int64_t length, bool or_more);
+
+// How much of a name a message quotes.
+static inline int wg_quoted(size_t length) {
+  return length < 100 ? (int)length : 100;
+}
+
+// Puts a tensor's name before the latest message, and gives `status`.
+wg_status wg_blame_tensor(wg_status status, const char *name, size_t length);
 
 #endif

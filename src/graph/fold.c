@@ -1,11 +1,7 @@
 #include "graph/fold.h"
 
-#include "graph/tflite_graph.h"
+#include "graph/tflite/model.h"
 #include "tensor/error.h"
-
-// A small file can describe an enormous graph, or enormous results. Unless the caller asks for
-// growth, memory is held in proportion to the file: decoding a 2-bit table takes 16 times its size.
-enum { MEMORY_PER_BYTE = 24, MEMORY_FLOOR = 64 << 20 };
 
 static int64_t memory_limit(size_t size, const wg_fold_options *options) {
   if (options->allow_growth) return INT64_MAX;
@@ -13,34 +9,28 @@ static int64_t memory_limit(size_t size, const wg_fold_options *options) {
   for (size_t i = 0; i < options->pin_count; i++) {
     given += (int64_t)options->pins[i].tensor.capacity;
   }
-  return MEMORY_FLOOR + given * MEMORY_PER_BYTE;
-}
-
-static bool has_changed(const wg_graph *graph) {
-  for (int i = 0; i < graph->subgraph_count; i++) {
-    if (graph->subgraphs[i].changed) return true;
-  }
-  return false;
+  return wg_graph_memory_limit(given);
 }
 
 static wg_status fold(const wg_fold_options *options, wg_fold_result *result) {
   WG_REQUIRE(result->size <= WG_MAX_BYTES, WG_OUT_OF_MEMORY,
              "the model has %zu bytes; one to fold must be under 2 GiB", result->size);
+  const wg_model_file given = {.size = (int64_t)result->size, .whole = result->model};
+  wg_graph graph = {.arena = &result->memory, .file = &given};
   wg_source source = wg_source_of(result->model, result->size);
   wg_tflite file;
   WG_TRY(wg_tflite_open(&file, &source));
-  wg_graph graph = {.arena = &result->memory, .file_bytes = source.size};
   WG_TRY(wg_tflite_read_graph(&file, &graph));
 
   for (size_t i = 0; i < options->pin_count; i++) WG_TRY(wg_graph_pin(&graph, &options->pins[i]));
   WG_TAKE(graph.arena, result->entries, (int64_t)graph.gather_count);
   result->entry_count = graph.gather_count;
   WG_TRY(wg_graph_fold(&graph, options->allow_growth, result->entries));
-  if (!has_changed(&graph)) return WG_OK;
+  if (!wg_graph_has_changed(&graph)) return WG_OK;
 
-  wg_bytes folded;
+  wg_pieces folded = {0};
   WG_TRY(wg_tflite_write_graph(&file, &graph, &folded));
-  result->model = folded.data;
+  result->model = folded.first->bytes;
   result->size = (size_t)folded.size;
   result->bytes_saved = source.size - folded.size;
   return WG_OK;

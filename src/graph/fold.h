@@ -2,30 +2,14 @@
 #ifndef WG_GRAPH_FOLD_H
 #define WG_GRAPH_FOLD_H
 
-#include "graph/arena.h"
-
-// A value for one of the model's inputs, named as in a signature or else by its tensor. Integers
-// of another width are converted if they fit.
-typedef struct {
-  const char *name;
-  wg_tensor tensor;
-  bool untyped;  // written as bare numbers, so that its integers may be meant as float32
-} wg_pin;
+#include "graph/fold/pass.h"
+#include "tensor/arena.h"
 
 typedef struct {
   const wg_pin *pins;
   size_t pin_count;
   bool allow_growth;  // also fold gathers whose results make the model much larger
 } wg_fold_options;
-
-// What became of one gather. The names are the model's own text, and may hold any byte.
-typedef struct {
-  int subgraph;
-  int position;        // among the subgraph's operators, before folding
-  const char *kind;    // "GATHER", "GATHER_ND", "EMBEDDING_LOOKUP" or "STABLEHLO_GATHER"
-  const char *result;  // the name of its result
-  const char *reason;  // why it was skipped, or NULL if it was folded
-} wg_fold_entry;
 
 typedef struct {
   const uint8_t *model;  // the caller's own bytes, if nothing changed

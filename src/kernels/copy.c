@@ -18,13 +18,13 @@ WG_INLINE void move(uint8_t *to, const uint8_t *from, size_t bytes) {
     memcpy(to, from, bytes);
     return;
   }
-#pragma clang loop unroll(full)
+  WG_UNROLL
   for (size_t at = 0; at < bytes; at += VECTOR_BYTES) store(to + at, load(from + at));
 }
 
 WG_INLINE void copy_exact(uint8_t *out, wg_runs runs, size_t count, size_t width) {
   for (; count >= 4; count -= 4, out += 4 * width) {
-#pragma clang loop unroll(full)
+    WG_UNROLL
     for (size_t i = 0; i < 4; i++) move(out + i * width, take(&runs), width);
   }
   for (; count > 0; count--, out += width) move(out, take(&runs), width);
@@ -34,10 +34,10 @@ WG_INLINE void copy_exact(uint8_t *out, wg_runs runs, size_t count, size_t width
 static void copy_words(uint8_t *out, wg_runs runs, size_t count) {
   if (runs.id_step == 1 && runs.stride == 4 && runs.base_step == 0) {
     for (; count >= 8; count -= 8, runs.ids += 8) {
-#pragma clang loop unroll(full)
+      WG_UNROLL
       for (int half = 0; half < 8; half += 4, out += VECTOR_BYTES) {
         u32x4 words = {load_u32(runs.base + 4 * runs.ids[half])};
-#pragma clang loop unroll(full)
+        WG_UNROLL
         for (int i = 1; i < 4; i++) words[i] = load_u32(runs.base + 4 * runs.ids[half + i]);
         store(out, (u8x16)words);
       }
@@ -96,7 +96,7 @@ WG_INLINE size_t touch_lines(const wg_runs *runs, size_t count, size_t at, size_
     wg_runs rest = *runs;
     for (size_t i = 0; i < count; i++) {
       const volatile uint8_t *run = take(&rest) + at;
-#pragma clang loop unroll(full)
+      WG_UNROLL
       for (size_t line = 0; line < lines; line++) (void)run[line * CACHE_LINE_BYTES];
     }
   }

@@ -1,30 +1,88 @@
-// float16, bfloat16 and float64 to float32.
+// Floats of every width to float32. They may lie at any alignment, but for float64.
 #include "kernels/kernels.h"
 #include "kernels/simd.h"
 
+void wg_decode_float32(float *out, const wg_span *span) {
+  memcpy(out, span->data + span->first * sizeof *out, span->count * sizeof *out);
+}
+
+void wg_decode_float64(float *out, const wg_span *span) {
+  const double *doubles = (const double *)span->data + span->first;
+  for (size_t i = 0; i < span->count; i++) out[i] = (float)doubles[i];
+}
+
+// A bfloat16 is the top half of a float32.
 WG_INLINE f32x8 widen(wg_dtype dtype, u16x8 halves) {
   if (dtype == WG_FLOAT16) return floats_from_f16(halves);
-  return (f32x8){(f32x4)(low_u16(halves) << 16), (f32x4)(high_u16(halves) << 16)};
+  return (f32x8){(f32x4)join_low((u16x8){0}, halves), (f32x4)join_high((u16x8){0}, halves)};
 }
 
-WG_INLINE void decode_halves(wg_dtype dtype, float *out, const uint16_t *halves, size_t count) {
-  size_t i = 0;
-  for (; i + 8 <= count; i += 8) {
-    const f32x8 floats = widen(dtype, (u16x8)load(halves + i));
-    store_f32(out + i, floats.low);
-    store_f32(out + i + 4, floats.high);
-  }
-  for (; i < count; i++) out[i] = widen(dtype, (u16x8){halves[i]}).low[0];
+WG_INLINE void store_eight(float *out, f32x8 floats) {
+  store_f32(out, floats.low);
+  store_f32(out + 4, floats.high);
 }
 
-void wg_decode_floats(float *out, const wg_span *span) {
-  const void *data = span->data;
-  if (span->dtype == WG_FLOAT16) {
-    decode_halves(WG_FLOAT16, out, (const uint16_t *)data + span->first, span->count);
-  } else if (span->dtype == WG_BFLOAT16) {
-    decode_halves(WG_BFLOAT16, out, (const uint16_t *)data + span->first, span->count);
-  } else {
-    const double *doubles = (const double *)data + span->first;
-    for (size_t i = 0; i < span->count; i++) out[i] = (float)doubles[i];
+WG_INLINE void decode_halves(wg_dtype dtype, float *out, const wg_span *span) {
+  const uint8_t *at = span->data + span->first * sizeof(uint16_t);
+  size_t left = span->count;
+  for (; left >= 8; left -= 8, at += VECTOR_BYTES, out += 8)
+    store_eight(out, widen(dtype, (u16x8)load(at)));
+  for (; left > 0; left--, at += sizeof(uint16_t))
+    *out++ = widen(dtype, (u16x8){load_u16(at)}).low[0];
+}
+
+void wg_decode_float16(float *out, const wg_span *span) {
+  decode_halves(WG_FLOAT16, out, span);
+}
+
+void wg_decode_bfloat16(float *out, const wg_span *span) {
+  decode_halves(WG_BFLOAT16, out, span);
+}
+
+// A float8 as a bfloat16, whose two bytes are made apart, sixteen at a time.
+typedef struct {
+  u8x16 subnormal_high, subnormal_low;  // by fraction
+  uint8_t fraction_bits;
+  uint8_t rebias;                  // of the exponent, in the high byte
+  int8_t largest_finite, largest;  // any magnitude above the second is NaN
+} float8_kind;
+
+static const float8_kind E4M3FN = {{0, 0x3b, 0x3b, 0x3b, 0x3c, 0x3c, 0x3c, 0x3c},
+                                   {0, 0, 0x80, 0xc0, 0, 0x20, 0x40, 0x60},
+                                   3,
+                                   0x3c,
+                                   0x7e,
+                                   0x7e};
+static const float8_kind E5M2 = {{0, 0x37, 0x38, 0x38}, {0, 0x80, 0, 0x40}, 2, 0x38, 0x7b, 0x7c};
+
+static void decode_sixteens(float *out, const uint8_t *bytes, size_t count,
+                            const float8_kind *given) {
+  enum { SPECIAL_HIGH = 0x7f, NAN_LOW = 0xc0 };
+  const float8_kind kind = *given;
+  const int up = 7 - kind.fraction_bits;
+  for (size_t at = 0; at < count; at += VECTOR_BYTES, out += VECTOR_BYTES) {
+    const u8x16 size = load(bytes + at) & INT8_MAX;
+    const u8x16 is_normal = (u8x16)((i8x16)size > (int8_t)((1 << kind.fraction_bits) - 1));
+    const u8x16 is_nan = (u8x16)((i8x16)size > kind.largest);
+    u8x16 high = (bit_field(size, 8 - up, (uint8_t)((1 << up) - 1)) + kind.rebias) & is_normal;
+    u8x16 low = (u8x16)((u16x8)size << (uint16_t)up) & (uint8_t)(UINT8_MAX << up) & is_normal;
+    high |= look_up(kind.subnormal_high, size) | (load(bytes + at) ^ size);
+    high |= (u8x16)((i8x16)size > kind.largest_finite) & SPECIAL_HIGH;
+    low = ((low | look_up(kind.subnormal_low, size)) & ~is_nan) | (is_nan & NAN_LOW);
+    store_eight(out, widen(WG_BFLOAT16, (u16x8)interleave_low(low, high)));
+    store_eight(out + 8, widen(WG_BFLOAT16, (u16x8)interleave_high(low, high)));
   }
+}
+
+void wg_decode_float8(float *out, const wg_span *span) {
+  const float8_kind *kind = span->dtype == WG_FLOAT8_E5M2 ? &E5M2 : &E4M3FN;
+  const uint8_t *bytes = span->data + span->first;
+  const size_t rest = span->count % VECTOR_BYTES;
+  const size_t whole = span->count - rest;
+  decode_sixteens(out, bytes, whole, kind);
+  if (rest == 0) return;
+  uint8_t last_bytes[VECTOR_BYTES] = {0};
+  float last[VECTOR_BYTES];
+  decode_sixteens(last, memcpy(last_bytes, bytes + whole, rest), VECTOR_BYTES, kind);
+  memcpy(out + whole, last, rest * sizeof *out);
 }

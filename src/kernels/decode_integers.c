@@ -1,7 +1,7 @@
 // Quantised integers to float32: (q - zero_point) * scale.
 //
 // Signed and unsigned types share their loops. Flipping an element's top bit turns one into the
-// other and moves its value by a fixed bias, which is then added to the zero point.
+// other and moves its value by a fixed shift, which is then added to the zero point.
 #include "kernels/kernels.h"
 #include "kernels/simd.h"
 #include "tensor/dtype.h"
@@ -10,7 +10,7 @@ enum { TILE = 16 };
 
 typedef struct {
   uint16_t flip;  // the top bit of every element in two bytes, or 0
-  float bias;
+  float shift;
 } signedness;
 
 // Whole bytes and pairs are widened as signed, and packed fields as unsigned.
@@ -24,12 +24,6 @@ static signedness signedness_of(wg_dtype dtype) {
   }
 }
 
-// Splits each of the low eight bytes into two fields of `bits`.
-WG_INLINE u8x16 split(u8x16 bytes, int bits) {
-  const uint8_t mask = (uint8_t)((1 << bits) - 1);
-  return interleave_low(bytes, (u8x16)((u16x8)bytes >> (uint16_t)bits)) & mask;
-}
-
 WG_INLINE f32x16 load_tile(unsigned bits, const uint8_t *at, uint16_t flip) {
   const u16x8 flips = (u16x8){0} + flip;
   if (bits == 16) {
@@ -37,8 +31,8 @@ WG_INLINE f32x16 load_tile(unsigned bits, const uint8_t *at, uint16_t flip) {
   }
   if (bits == 8) return floats_from_i8((i8x16)((u16x8)load(at) ^ flips));
   const u16x8 packed = bits == 4 ? (u16x8)(u64x2){load_u64(at)} : (u16x8)(u32x4){load_u32(at)};
-  const u8x16 nibbles = split((u8x16)(packed ^ flips), 4);
-  return floats_from_i8((i8x16)(bits == 4 ? nibbles : split(nibbles, 2)));
+  const u8x16 nibbles = split_fields((u8x16)(packed ^ flips), 4);
+  return floats_from_i8((i8x16)(bits == 4 ? nibbles : split_fields(nibbles, 2)));
 }
 
 WG_INLINE float load_element(unsigned bits, const uint8_t *data, uint64_t element, uint16_t flip) {
@@ -56,7 +50,7 @@ typedef struct {
 } decoder;
 
 WG_INLINE float next_zero(const decoder *d) {
-  return (d->left.zero_point ? (float)*d->left.zero_point : 0) + d->sign.bias;
+  return (d->left.zero_point ? (float)*d->left.zero_point : 0) + d->sign.shift;
 }
 
 WG_INLINE void pass_elements(decoder *d, size_t count) {
@@ -93,7 +87,7 @@ WG_INLINE void decode_tiles(unsigned bits, decoder *d, size_t count) {
   pass_elements(d, count);
   do {
     const f32x16 tile = load_tile(bits, at, d->sign.flip);
-#pragma clang loop unroll(full)
+    WG_UNROLL
     for (size_t part = 0; part < 4; part++)
       store_f32(out + 4 * part, (tile.part[part] - zero) * scale);
     at += TILE * bits / 8;
@@ -105,9 +99,9 @@ WG_INLINE void decode_tiles(unsigned bits, decoder *d, size_t count) {
 WG_INLINE void decode_mixed_tile(unsigned bits, decoder *d) {
   const f32x16 tile = load_tile(bits, next_byte(bits, d), d->sign.flip);
   const int32_t *zeros = d->left.zero_point;
-#pragma clang loop unroll(full)
+  WG_UNROLL
   for (size_t i = 0; i < TILE; i += 4) {
-    const f32x4 zero = floats_from_i32(zeros ? (i32x4)load(zeros + i) : (i32x4){0}) + d->sign.bias;
+    const f32x4 zero = floats_from_i32(zeros ? (i32x4)load(zeros + i) : (i32x4){0}) + d->sign.shift;
     store_f32(d->out + i, (tile.part[i / 4] - zero) * load_f32(d->left.scale + i));
   }
   pass_elements(d, TILE);
@@ -145,7 +139,7 @@ WG_INLINE void decode_groups(unsigned bits, float *out, const wg_span *span) {
 }
 
 // 32 and 64 bits do not fit a float, so the zero point is taken off before rounding.
-static void decode_wide(float *out, const wg_span *span) {
+void wg_decode_wide(float *out, const wg_span *span) {
   for (size_t i = 0; i < span->count; i++) {
     const int64_t bits = wg_read_integer(span->dtype, span->data, (int64_t)(span->first + i));
     const double q = span->dtype == WG_UINT64 ? (double)(uint64_t)bits : (double)bits;
@@ -154,12 +148,18 @@ static void decode_wide(float *out, const wg_span *span) {
   }
 }
 
-void wg_decode_integers(float *out, const wg_span *span) {
-  switch (wg_element_bits(span->dtype)) {
-    case 2: decode_groups(2, out, span); break;
-    case 4: decode_groups(4, out, span); break;
-    case 8: decode_groups(8, out, span); break;
-    case 16: decode_groups(16, out, span); break;
-    default: decode_wide(out, span);
-  }
+void wg_decode_2_bits(float *out, const wg_span *span) {
+  decode_groups(2, out, span);
+}
+
+void wg_decode_4_bits(float *out, const wg_span *span) {
+  decode_groups(4, out, span);
+}
+
+void wg_decode_8_bits(float *out, const wg_span *span) {
+  decode_groups(8, out, span);
+}
+
+void wg_decode_16_bits(float *out, const wg_span *span) {
+  decode_groups(16, out, span);
 }

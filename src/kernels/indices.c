@@ -1,6 +1,7 @@
 // Checking indices by their unsigned maximum: a negative index is then a large one.
 #include "kernels/kernels.h"
 #include "kernels/simd.h"
+#include "tensor/dtype.h"
 
 static uint32_t larger(uint32_t a, uint32_t b) {
   return a < b ? b : a;
@@ -40,12 +41,13 @@ static word_maxima largest_words(const uint32_t *words, size_t count) {
 
 bool wg_indices_below(wg_dtype dtype, const void *indices, size_t count, int64_t limit) {
   if (count == 0) return true;
-  if (dtype == WG_INT16) {
+  const unsigned bytes = wg_dtypes[dtype].block_bytes;
+  if (bytes == 2) {
     const uint32_t largest = largest_u16(indices, count);
-    return largest <= INT16_MAX && largest < limit;
+    return (dtype == WG_UINT16 || largest <= INT16_MAX) && largest < limit;
   }
-  const word_maxima words = largest_words(indices, dtype == WG_INT64 ? 2 * count : count);
-  if (dtype == WG_INT64) return words.odd == 0 && words.even < limit;
+  const word_maxima words = largest_words(indices, bytes == 8 ? 2 * count : count);
+  if (bytes == 8) return words.odd == 0 && words.even < limit;
   const uint32_t largest = larger(words.even, words.odd);
   return (dtype == WG_UINT32 || largest <= INT32_MAX) && largest < limit;
 }

@@ -34,31 +34,149 @@ void wg_copy_bits(uint8_t *out, uint64_t to, const uint8_t *source, uint64_t fro
 
 // ---- Decoding to float32 ------------------------------------------------------------------------
 
-// Consecutive elements of a tensor. Each `group` of them takes the next scale and zero point.
+// Consecutive elements of a tensor. Each `group` of them takes the next scale, zero point and bias.
+// Of a row-wise type, a group is a line of the last axis.
 typedef struct {
   wg_dtype dtype;
   const uint8_t *data;  // the whole tensor's
   uint64_t first;
   size_t count;
   size_t group;
-  const float *scale;         // integer types only
+  const float *scale;         // NULL if the tensor has none, and then so are the next two
   const int32_t *zero_point;  // or NULL
+  const float *bias;          // or NULL
 } wg_span;
 
-void wg_decode_floats(float *out, const wg_span *span);
-void wg_decode_integers(float *out, const wg_span *span);
-void wg_decode_gguf(float *out, const wg_span *span);
+// For any dtype but bool and complex64.
+void wg_decode_span(float *out, const wg_span *span);
+
+// Elements that have no scales beside them.
+static inline void wg_decode_values(float *out, wg_dtype dtype, const void *data, size_t count) {
+  wg_decode_span(out, &(wg_span){.dtype = dtype, .data = data, .count = count, .group = count});
+}
+
+// The decoders that tensor/dtypes.def names. Those of integers need scales, and apply them; no
+// other decoder does, and none adds biases.
+typedef void wg_decoder(float *out, const wg_span *span);
+wg_decoder wg_decode_float32, wg_decode_float64, wg_decode_float16, wg_decode_bfloat16,
+    wg_decode_float8;
+wg_decoder wg_decode_2_bits, wg_decode_4_bits, wg_decode_8_bits, wg_decode_16_bits, wg_decode_wide,
+    wg_decode_rowwise;
+wg_decoder wg_decode_q4_0, wg_decode_q4_1, wg_decode_q5_0, wg_decode_q5_1, wg_decode_q8_0,
+    wg_decode_iq4_nl, wg_decode_mxfp4;
+wg_decoder wg_decode_q2_k, wg_decode_q3_k, wg_decode_q4_k, wg_decode_q5_k, wg_decode_q6_k,
+    wg_decode_iq3_s, wg_decode_iq4_xs;
+
+// ---- Rows of 8- and 4-bit codes, used without being decoded first -------------------------------
+
+enum { WG_STRIP_COLUMNS = 32, WG_MAX_GROUP_STRIPS = 16 };
+
+// How the codes of a strip are stored.
+typedef enum {
+  WG_CODES_BYTES,
+  WG_CODES_PAIRS,   // a byte holds two neighbours, the first in its low nibble
+  WG_CODES_HALVES,  // the low nibbles hold the strip's first half, and the high ones its second
+} wg_code_form;
+
+// Item i of a row lies at `first + row * row_bytes + i * step`.
+typedef struct {
+  const uint8_t *first;
+  size_t row_bytes;
+  size_t step;
+} wg_row_items;
+
+static inline const uint8_t *wg_first_item(const wg_row_items *items, int64_t row) {
+  return items->first + (size_t)row * items->row_bytes;
+}
+
+// A table whose rows are whole strips. Consecutive strips make a group, which has one scale, zero
+// point and bias. A code c stands for ((c ^ flip) - centre - zero_point) * scale + bias.
+typedef struct {
+  wg_code_form form;
+  uint8_t flip;  // of a byte; it makes the codes unsigned
+  float centre;
+  size_t strips, group_strips;
+  wg_row_items codes, scales, zero_points, biases;
+  bool half_scales;  // scales and biases are float16
+  bool symmetric;    // there is neither zero point nor bias, and the centre is the middle code
+} wg_coded_table;
 
 // ---- Pooling ------------------------------------------------------------------------------------
 
-// Each folds `count` rows of `width` floats into `out`, in order. `weights` may be NULL.
+// Each pools `count` rows of `width` floats into `out`, in order. `weights` may be NULL.
 void wg_pool_sum(float *out, size_t width, const float *const *rows, size_t count,
                  const float *weights);
 void wg_pool_max(float *out, size_t width, const float *const *rows, size_t count);
+
+// Gives the same bits as decoding the rows and then summing them.
+enum { WG_MAX_CODED_ROWS = 16 };
+void wg_pool_codes(float *out, const wg_coded_table *table, const int64_t *rows, size_t count,
+                   const float *weights);
 
 void wg_divide(float *row, size_t width, float divisor);
 
 // Scales a row to unit L2 length, unless it is all zeros.
 void wg_normalize(float *row, size_t width);
+
+// ---- Scoring ------------------------------------------------------------------------------------
+
+enum { WG_SCORED_ROWS = 4 };
+
+// For each of four rows, in float32: its dot product with a query, and its squared length.
+typedef struct {
+  float dots[WG_SCORED_ROWS];
+  float squares[WG_SCORED_ROWS];
+} wg_estimates;
+
+// Without `with_squares` the squares are left as they are.
+void wg_estimate_floats(wg_estimates *out, const float *const *rows, const float *query,
+                        size_t width, bool with_squares);
+
+// What is worked out of the squared lengths of coded rows. A bound costs next to nothing.
+typedef enum { WG_SQUARES_NONE, WG_SQUARES_UPPER_BOUND, WG_SQUARES_ESTIMATE } wg_squares;
+
+// The table is symmetric, and `query` is from `wg_code_query`.
+void wg_estimate_codes(wg_estimates *out, const wg_coded_table *table, const int64_t *rows,
+                       const int16_t *query, wg_squares squares);
+
+// Rounds a finite query that is not all zeros to multiples of a unit, in the order in which the
+// table's codes are unpacked. Returns the unit.
+double wg_code_query(int16_t *out, const wg_coded_table *table, const float *query);
+
+// In float64, where no product of two floats overflows or vanishes.
+typedef struct {
+  double dot, squares, distance;  // a . b, a . a and (a - b) . (a - b)
+} wg_exact_sums;
+
+wg_exact_sums wg_sum_exactly(const float *a, const float *b, size_t width);
+
+// How many bits of some rows of a table differ from the query's. They are counted four rows at a
+// time, so both lists have room up to a multiple of four. Returns the fewest.
+uint32_t wg_count_differing_bits(uint32_t *out, const uint8_t *table, const int64_t *rows,
+                                 size_t count, const uint8_t *query, size_t row_bytes);
+
+// ---- Encoding float32 ---------------------------------------------------------------------------
+
+// The least and the greatest of one value or more. Both are NaN if any value is not finite.
+typedef struct {
+  float least, greatest;
+} wg_extremes;
+
+wg_extremes wg_find_extremes(const float *values, size_t count);
+
+// These round to nearest, and ties to even.
+void wg_encode_halves(uint16_t *out, wg_dtype dtype, const float *values, size_t count);
+
+// Integers from -limit to limit, a byte each. Returns their scale.
+float wg_encode_symmetric(int8_t *out, const float *values, size_t count, float limit);
+
+// Stores the low halves of bytes from nibble `first` on. The last byte's unused half becomes 0.
+void wg_pack_nibbles(uint8_t *out, uint64_t first, const int8_t *codes, size_t count);
+
+// A block of 32 values as q4_0, q4_1, q5_0, q5_1 or q8_0, exactly as ggml makes it.
+void wg_encode_gguf(uint8_t *block, wg_dtype dtype, const float *values);
+
+// A bit for each value that is above 0, highest first.
+void wg_encode_signs(uint8_t *out, const float *values, size_t count);
 
 #endif

@@ -1,4 +1,4 @@
-// Pooling float32 rows. A strip of columns stays in registers while every row is folded into it,
+// Pooling float32 rows. A strip of columns stays in registers while every row is pooled into it,
 // so the rows' cache misses overlap and the result is stored once.
 #include <math.h>
 
@@ -7,7 +7,7 @@
 
 enum { STRIP_VECTORS = CACHE_LINE_BYTES / VECTOR_BYTES };
 
-typedef enum { SUM, WEIGHTED_SUM, MAX } fold;
+typedef enum { SUM, WEIGHTED_SUM, MAX } pooling;
 
 typedef struct {
   const float *const *rows;
@@ -15,27 +15,27 @@ typedef struct {
   const float *weights;
 } bag;
 
-WG_INLINE f32x4 fold_in(fold how, f32x4 so_far, f32x4 next, const bag *in, size_t row) {
+WG_INLINE f32x4 take_in(pooling how, f32x4 so_far, f32x4 next, const bag *in, size_t row) {
   if (how == MAX) return max_f32(so_far, next);
   return so_far + (how == SUM ? next : next * in->weights[row]);
 }
 
-WG_INLINE void pool_strip(fold how, size_t vectors, float *out, const bag *in, size_t column) {
+WG_INLINE void pool_strip(pooling how, size_t vectors, float *out, const bag *in, size_t column) {
   f32x4 strip[STRIP_VECTORS];
-#pragma clang loop unroll(full)
+  WG_UNROLL
   for (size_t v = 0; v < vectors; v++) strip[v] = load_f32(out + column + 4 * v);
   for (size_t row = 0; row < in->count; row++) {
     const float *values = in->rows[row] + column;
-#pragma clang loop unroll(full)
+    WG_UNROLL
     for (size_t v = 0; v < vectors; v++) {
-      strip[v] = fold_in(how, strip[v], load_f32(values + 4 * v), in, row);
+      strip[v] = take_in(how, strip[v], load_f32(values + 4 * v), in, row);
     }
   }
-#pragma clang loop unroll(full)
+  WG_UNROLL
   for (size_t v = 0; v < vectors; v++) store_f32(out + column + 4 * v, strip[v]);
 }
 
-WG_INLINE void pool(fold how, float *out, size_t width, bag in) {
+WG_INLINE void pool(pooling how, float *out, size_t width, bag in) {
   size_t column = 0;
   for (; column + 4 * STRIP_VECTORS <= width; column += 4 * STRIP_VECTORS) {
     pool_strip(how, STRIP_VECTORS, out, &in, column);
@@ -44,7 +44,7 @@ WG_INLINE void pool(fold how, float *out, size_t width, bag in) {
   for (; column < width; column++) {
     f32x4 value = splat(out[column]);
     for (size_t row = 0; row < in.count; row++) {
-      value = fold_in(how, value, splat(in.rows[row][column]), &in, row);
+      value = take_in(how, value, splat(in.rows[row][column]), &in, row);
     }
     out[column] = value[0];
   }
@@ -71,7 +71,6 @@ void wg_divide(float *row, size_t width, float divisor) {
 
 // In double precision, where the square of any float is neither infinite nor zero.
 void wg_normalize(float *row, size_t width) {
-  typedef double f64x4 __attribute__((vector_size(2 * VECTOR_BYTES)));
   const size_t whole = width & ~(size_t)3;
   f64x4 squares = {0};
   for (size_t i = 0; i < whole; i += 4) {

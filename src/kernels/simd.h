@@ -4,6 +4,7 @@
 #ifndef WG_KERNELS_SIMD_H
 #define WG_KERNELS_SIMD_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -13,6 +14,16 @@
 
 // For a body that is compiled once for each value of a constant argument.
 #define WG_INLINE static inline __attribute__((always_inline))
+
+// Before a loop of a constant count, so that the arrays it indexes become registers.
+#ifdef __clang__
+#define WG_UNROLL _Pragma("clang loop unroll(full)")
+#else
+#define WG_UNROLL _Pragma("GCC unroll 16")
+#endif
+
+// Adding it changes no value, not even a zero's sign, so the compiler drops the addition.
+#define NO_BIAS (-0.0F)
 
 enum { VECTOR_BYTES = 16, CACHE_LINE_BYTES = 64 };
 
@@ -24,6 +35,7 @@ typedef int32_t i32x4 __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint32_t u32x4 __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint64_t u64x2 __attribute__((vector_size(VECTOR_BYTES)));
 typedef float f32x4 __attribute__((vector_size(VECTOR_BYTES)));
+typedef double f64x4 __attribute__((vector_size(2 * VECTOR_BYTES)));
 
 // Sixteen floats: what one vector of bytes widens to.
 typedef struct {
@@ -56,6 +68,12 @@ WG_INLINE uint64_t load_u64(const void *from) {
   return value;
 }
 
+WG_INLINE float load_float(const void *from) {
+  float value;
+  memcpy(&value, from, sizeof value);
+  return value;
+}
+
 WG_INLINE f32x4 load_f32(const float *from) {
   return (f32x4)load(from);
 }
@@ -77,10 +95,44 @@ WG_INLINE u8x16 interleave_low(u8x16 a, u8x16 b) {
   return __builtin_shufflevector(a, b, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
 }
 
+// a8 b8 a9 b9 ... a15 b15
+WG_INLINE u8x16 interleave_high(u8x16 a, u8x16 b) {
+  return __builtin_shufflevector(a, b, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15,
+                                 31);
+}
+
+// The same, of 16-bit lanes: `low` and `high` become the halves of 32-bit ones.
+WG_INLINE u32x4 join_low(u16x8 low, u16x8 high) {
+  return (u32x4)__builtin_shufflevector(low, high, 0, 8, 1, 9, 2, 10, 3, 11);
+}
+
+WG_INLINE u32x4 join_high(u16x8 low, u16x8 high) {
+  return (u32x4)__builtin_shufflevector(low, high, 4, 12, 5, 13, 6, 14, 7, 15);
+}
+
 // The bits that `mask` keeps of each byte >> `shift`. x86 cannot shift bytes, so this shifts pairs
 // and lets the mask drop what crosses over.
 WG_INLINE u8x16 bit_field(u8x16 bytes, int shift, uint8_t mask) {
   return (u8x16)((u16x8)bytes >> (uint16_t)shift) & mask;
+}
+
+// Lane i is the sum of the lanes of vector i.
+#define WG_SUM_EACH(name, type)                                             \
+  WG_INLINE type name(const type *four) {                                   \
+    const type ab = __builtin_shufflevector(four[0], four[1], 0, 4, 1, 5) + \
+                    __builtin_shufflevector(four[0], four[1], 2, 6, 3, 7);  \
+    const type cd = __builtin_shufflevector(four[2], four[3], 0, 4, 1, 5) + \
+                    __builtin_shufflevector(four[2], four[3], 2, 6, 3, 7);  \
+    return __builtin_shufflevector(ab, cd, 0, 1, 4, 5) +                    \
+           __builtin_shufflevector(ab, cd, 2, 3, 6, 7);                     \
+  }
+WG_SUM_EACH(sum_each_i32, i32x4)
+WG_SUM_EACH(sum_each_f32, f32x4)
+
+// Splits each of the low eight bytes into two fields of `bits`, the lower first.
+WG_INLINE u8x16 split_fields(u8x16 bytes, int bits) {
+  const uint8_t mask = (uint8_t)((1 << bits) - 1);
+  return interleave_low(bytes, (u8x16)((u16x8)bytes >> (uint16_t)bits)) & mask;
 }
 
 #ifdef __wasm_simd128__
@@ -89,25 +141,25 @@ WG_INLINE u8x16 bit_field(u8x16 bytes, int shift, uint8_t mask) {
   WG_INLINE wide name(narrow vector) {                 \
     return (wide)intrinsic((v128_t)vector);            \
   }
-#define WG_MAXIMUM(name, type, intrinsic)         \
-  WG_INLINE type name(type a, type b) {           \
-    return (type)intrinsic((v128_t)a, (v128_t)b); \
+#define WG_BINARY(name, result, type, intrinsic, lane_value) \
+  WG_INLINE result name(type a, type b) {                    \
+    return (result)intrinsic((v128_t)a, (v128_t)b);          \
   }
 
 #else
 
-#define WG_EACH_LANE(vector) \
-  for (size_t lane = 0; lane < sizeof(vector) / sizeof(vector)[0]; lane++)
-#define WG_WIDEN(name, wide, narrow, first, intrinsic)          \
-  WG_INLINE wide name(narrow vector) {                          \
-    wide result;                                                \
-    WG_EACH_LANE(result) result[lane] = vector[(first) + lane]; \
-    return result;                                              \
+#define WG_EACH_LANE(vector) for (size_t i = 0; i < sizeof(vector) / sizeof(vector)[0]; i++)
+#define WG_WIDEN(name, wide, narrow, first, intrinsic)    \
+  WG_INLINE wide name(narrow vector) {                    \
+    wide result = {0};                                    \
+    WG_EACH_LANE(result) result[i] = vector[(first) + i]; \
+    return result;                                        \
   }
-#define WG_MAXIMUM(name, type, intrinsic)                            \
-  WG_INLINE type name(type a, type b) {                              \
-    WG_EACH_LANE(a) a[lane] = a[lane] < b[lane] ? b[lane] : a[lane]; \
-    return a;                                                        \
+#define WG_BINARY(name, result, type, intrinsic, lane_value) \
+  WG_INLINE result name(type a, type b) {                    \
+    result lanes = {0};                                      \
+    WG_EACH_LANE(lanes) lanes[i] = lane_value;               \
+    return lanes;                                            \
   }
 
 #endif
@@ -120,10 +172,33 @@ WG_WIDEN(high_i16, i32x4, i16x8, 4, wasm_i32x4_extend_high_i16x8)
 WG_WIDEN(low_u16, u32x4, u16x8, 0, wasm_u32x4_extend_low_u16x8)
 WG_WIDEN(high_u16, u32x4, u16x8, 4, wasm_u32x4_extend_high_u16x8)
 
-// a < b ? b : a, in each lane.
-WG_MAXIMUM(max_u16, u16x8, wasm_u16x8_max)
-WG_MAXIMUM(max_u32, u32x4, wasm_u32x4_max)
-WG_MAXIMUM(max_f32, f32x4, wasm_f32x4_pmax)
+// Each is one instruction, and ends with what that gives in lane i.
+WG_BINARY(max_u16, u16x8, u16x8, wasm_u16x8_max, a[i] < b[i] ? b[i] : a[i])
+WG_BINARY(max_u32, u32x4, u32x4, wasm_u32x4_max, a[i] < b[i] ? b[i] : a[i])
+WG_BINARY(min_i32, i32x4, i32x4, wasm_i32x4_min, b[i] < a[i] ? b[i] : a[i])
+WG_BINARY(max_f32, f32x4, f32x4, wasm_f32x4_pmax, a[i] < b[i] ? b[i] : a[i])
+WG_BINARY(min_f32, f32x4, f32x4, wasm_f32x4_pmin, b[i] < a[i] ? b[i] : a[i])
+WG_BINARY(look_up, u8x16, u8x16, wasm_i8x16_swizzle, b[i] < 16 ? a[b[i]] : 0)
+WG_BINARY(dot_pairs, i32x4, i16x8, wasm_i32x4_dot_i16x8,
+          a[2 * i] * b[2 * i] + a[2 * i + 1] * b[2 * i + 1])
+
+// Whether any lane of a comparison's result is true.
+WG_INLINE bool any_lane(i32x4 truths) {
+  return (((u64x2)truths)[0] | ((u64x2)truths)[1]) != 0;
+}
+
+WG_INLINE f32x4 magnitudes(f32x4 values) {
+  return (f32x4)((i32x4)values & INT32_MAX);
+}
+
+WG_INLINE f32x4 square_roots(f32x4 values) {
+#ifdef __wasm_simd128__
+  return (f32x4)wasm_f32x4_sqrt((v128_t)values);
+#else
+  WG_EACH_LANE(values) values[i] = __builtin_sqrtf(values[i]);
+  return values;
+#endif
+}
 
 WG_INLINE f32x4 floats_from_i32(i32x4 values) {
   return __builtin_convertvector(values, f32x4);
@@ -155,8 +230,8 @@ WG_INLINE f32x8 floats_from_f16(u16x8 halves) {
   const u16x8 rebias = (is_normal & REBIAS) + (is_special & REBIAS);
   const u16x8 top = ((normal >> 3) + rebias) | (halves ^ magnitude);
   const u16x8 bottom = normal << 13;
-  const u32x4 low = (u32x4)__builtin_shufflevector(bottom, top, 0, 8, 1, 9, 2, 10, 3, 11);
-  const u32x4 high = (u32x4)__builtin_shufflevector(bottom, top, 4, 12, 5, 13, 6, 14, 7, 15);
+  const u32x4 low = join_low(bottom, top);
+  const u32x4 high = join_high(bottom, top);
   return (f32x8){(f32x4)(low | (u32x4)(floats_from_i32(low_i16((i16x8)subnormal)) * 0x1p-24F)),
                  (f32x4)(high | (u32x4)(floats_from_i32(high_i16((i16x8)subnormal)) * 0x1p-24F))};
 }

@@ -1,7 +1,9 @@
 // embedding_bag: one pooled row for each bag of ids.
+#include "ops/bag_inputs.h"
 #include "ops/execute/execute.h"
 #include "ops/indices.h"
 #include "ops/lowering.h"
+#include "ops/row_layout.h"
 
 static wg_status count_bags(const wg_operands *in, bool include_last_offset, int64_t *bags) {
   const wg_shape *ids = &in->indices->shape;
@@ -35,8 +37,7 @@ wg_status wg_plan_embedding_bag(wg_plan *plan, const wg_operands *in,
                                 const wg_bag_options *options) {
   WG_TRY(wg_plan_begin_table(plan, in, options->policy));
   const wg_tensor *table = in->params;
-  WG_REQUIRE(wg_dtypes[table->dtype].kind != WG_KIND_OTHER, WG_UNSUPPORTED_TYPE,
-             "%s rows cannot be pooled", wg_dtype_name(table->dtype));
+  WG_TRY(wg_check_decodable(table, "pooled"));
   WG_REQUIRE((unsigned)options->mode <= WG_BAG_MAX, WG_INVALID_ARGUMENT, "%d is not a bag mode",
              (int)options->mode);
   plan->bag = *options;
@@ -52,6 +53,9 @@ wg_status wg_plan_embedding_bag(wg_plan *plan, const wg_operands *in,
   wg_plan_add_component(plan, 0, table->shape.dims[0], 0);
   wg_plan_decoding(plan, WG_JOB_POOL);
   WG_TRY(wg_plan_finish(plan));
-  WG_TRY(wg_pool_workspace(plan, &plan->workspace_bytes));
+  const int64_t workspace = wg_pool_workspace(plan);
+  WG_REQUIRE(workspace <= WG_MAX_BYTES, WG_OUT_OF_MEMORY,
+             "rows of %lld elements are too long to pool", (long long)plan->run);
+  plan->workspace_bytes = (size_t)workspace;
   return wg_check_weights(plan, in->weights);
 }

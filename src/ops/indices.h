@@ -12,7 +12,8 @@ static inline int64_t wg_index_at(wg_dtype dtype, const void *indices, size_t po
     case WG_INT32: return ((const int32_t *)indices)[position];
     case WG_UINT32: return ((const uint32_t *)indices)[position];
     case WG_INT64: return ((const int64_t *)indices)[position];
-    default: return ((const int16_t *)indices)[position];
+    case WG_INT16: return ((const int16_t *)indices)[position];
+    default: return ((const uint16_t *)indices)[position];
   }
 }
 
@@ -28,6 +29,9 @@ static inline int64_t wg_apply_policy(int64_t index, int64_t limit, wg_index_pol
 // another, with a value for each component.
 wg_status wg_check_indices(const wg_tensor *indices, const wg_component *components,
                            int component_count, wg_index_policy policy);
+
+// What `wg_run` asks of its indices.
+wg_status wg_check_plan_indices(const wg_plan *plan, const wg_tensor *indices);
 
 // The row that each id selects in a table of `row_count` rows, or -1 for a row of zeros.
 wg_status wg_resolve_rows(const wg_tensor *ids, int64_t row_count, wg_index_policy policy,

@@ -80,10 +80,14 @@ static void choose_unit(wg_plan *plan) {
 static wg_status check_whole_blocks(const wg_plan *plan) {
   const wg_dtype dtype = plan->result.dtype;
   const wg_shape *shape = &plan->result.shape;
-  const bool whole =
-      shape->rank > 0 && wg_fills_blocks(dtype, plan->unit | shape->dims[shape->rank - 1]);
-  WG_REQUIRE(whole || !wg_is_gguf(dtype), WG_UNSUPPORTED_TYPE,
-             "this gather would split the %s blocks along the last axis", wg_dtype_name(dtype));
+  if (!wg_holds_scales(dtype)) return WG_OK;
+  // A row-wise type's block is a whole line.
+  const int64_t line = wg_line_elements(&plan->params);
+  const int64_t block = wg_is_gguf(dtype) ? wg_block_elements(dtype) : line;
+  const int64_t kept = shape->rank > 0 ? wg_line_elements(&plan->result) : -1;
+  WG_REQUIRE(plan->unit % block == 0 && (wg_is_gguf(dtype) ? kept % block == 0 : kept == line),
+             WG_UNSUPPORTED_TYPE, "this gather would split the %s blocks along the last axis",
+             wg_dtype_name(dtype));
   return WG_OK;
 }
 
@@ -93,6 +97,8 @@ wg_status wg_plan_finish(wg_plan *plan) {
   WG_TRY(check_whole_blocks(plan));
   const wg_status fits = wg_tensor_check_fits(&plan->result);
   WG_REQUIRE(fits == WG_OK, fits, "result: %s", wg_error_message());
+  plan->unit_bytes = (size_t)wg_stored_bytes(&plan->params, plan->unit);
+  plan->run_bytes = (size_t)wg_stored_bytes(&plan->params, plan->run);
   plan->params_bytes = wg_tensor_bytes(&plan->params);
   plan->params_scales = wg_tensor_scales(&plan->params);
   plan->index_count = (size_t)wg_tensor_elements(&plan->indices);

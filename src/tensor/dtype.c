@@ -2,35 +2,19 @@
 
 #include <string.h>
 
-// clang-format off
 const wg_traits wg_dtypes[WG_DTYPE_COUNT] = {
-    [WG_FLOAT32]   = {"float32",   WG_KIND_FLOAT,    0,   4},
-    [WG_FLOAT64]   = {"float64",   WG_KIND_FLOAT,    0,   8},
-    [WG_FLOAT16]   = {"float16",   WG_KIND_FLOAT,    0,   2},
-    [WG_BFLOAT16]  = {"bfloat16",  WG_KIND_FLOAT,    0,   2},
-    [WG_COMPLEX64] = {"complex64", WG_KIND_OTHER,    0,   8},
-    [WG_BOOL]      = {"bool",      WG_KIND_OTHER,    0,   1},
-    [WG_INT64]     = {"int64",     WG_KIND_SIGNED,   0,   8},
-    [WG_UINT64]    = {"uint64",    WG_KIND_UNSIGNED, 0,   8},
-    [WG_INT32]     = {"int32",     WG_KIND_SIGNED,   0,   4},
-    [WG_UINT32]    = {"uint32",    WG_KIND_UNSIGNED, 0,   4},
-    [WG_INT16]     = {"int16",     WG_KIND_SIGNED,   0,   2},
-    [WG_UINT16]    = {"uint16",    WG_KIND_UNSIGNED, 0,   2},
-    [WG_INT8]      = {"int8",      WG_KIND_SIGNED,   0,   1},
-    [WG_UINT8]     = {"uint8",     WG_KIND_UNSIGNED, 0,   1},
-    [WG_INT4]      = {"int4",      WG_KIND_SIGNED,   1,   1},
-    [WG_UINT4]     = {"uint4",     WG_KIND_UNSIGNED, 1,   1},
-    [WG_INT2]      = {"int2",      WG_KIND_SIGNED,   2,   1},
-    [WG_Q4_0]      = {"q4_0",      WG_KIND_GGUF,     5,  18},
-    [WG_Q4_1]      = {"q4_1",      WG_KIND_GGUF,     5,  20},
-    [WG_Q5_0]      = {"q5_0",      WG_KIND_GGUF,     5,  22},
-    [WG_Q5_1]      = {"q5_1",      WG_KIND_GGUF,     5,  24},
-    [WG_Q8_0]      = {"q8_0",      WG_KIND_GGUF,     5,  34},
-    [WG_Q4_K]      = {"q4_k",      WG_KIND_GGUF,     8, 144},
-    [WG_Q5_K]      = {"q5_k",      WG_KIND_GGUF,     8, 176},
-    [WG_Q6_K]      = {"q6_k",      WG_KIND_GGUF,     8, 210},
+#define WG_DTYPE(dtype, name, kind, shift, bytes, tail, decoder, npy, safetensors, gguf, tflite, \
+                 onnx)                                                                           \
+  [dtype] = {name, npy, safetensors, gguf, tflite, onnx, WG_KIND_##kind, shift, bytes, tail},
+#include "tensor/dtypes.def"
 };
-// clang-format on
+
+enum {
+#define WG_DTYPE(dtype, ...) ROW_OF_##dtype,
+#include "tensor/dtypes.def"
+  ROWS
+};
+_Static_assert(ROWS - WG_DTYPE_COUNT == 0, "every dtype needs a row in dtypes.def");
 
 int64_t wg_read_integer(wg_dtype dtype, const void *data, int64_t position) {
   const unsigned bits = wg_element_bits(dtype);

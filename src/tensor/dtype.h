@@ -1,4 +1,4 @@
-// The one table of element types.
+// What is known of each element type. dtypes.def has the table.
 #ifndef WG_TENSOR_DTYPE_H
 #define WG_TENSOR_DTYPE_H
 
@@ -9,15 +9,19 @@ typedef enum {
   WG_KIND_SIGNED,
   WG_KIND_UNSIGNED,
   WG_KIND_GGUF,
+  WG_KIND_ROWWISE,
   WG_KIND_OTHER
 } wg_kind;
 
 // Elements are stored in blocks: of one for ordinary types, of a byte's worth for packed ones.
 typedef struct {
-  char name[10];
-  uint8_t kind;         // a wg_kind
-  uint8_t block_shift;  // log2 of the elements in a block
+  char name[14];
+  char npy[3], safetensors[8];  // its code in each format, or ""
+  int8_t gguf, tflite, onnx;    // likewise, or -1
+  uint8_t kind;                 // a wg_kind
+  uint8_t block_shift;          // log2 of the elements in a block
   uint8_t block_bytes;
+  uint8_t tail_bytes;  // after each line of the last axis
 } wg_traits;
 
 extern const wg_traits wg_dtypes[WG_DTYPE_COUNT];
@@ -30,8 +34,21 @@ static inline bool wg_is_integer(wg_dtype dtype) {
   return wg_dtypes[dtype].kind == WG_KIND_SIGNED || wg_dtypes[dtype].kind == WG_KIND_UNSIGNED;
 }
 
+static inline bool wg_holds_integers(wg_dtype dtype) {
+  return wg_is_integer(dtype) || dtype == WG_BOOL;
+}
+
 static inline bool wg_is_gguf(wg_dtype dtype) {
   return wg_dtypes[dtype].kind == WG_KIND_GGUF;
+}
+
+// Whether the scales lie among the elements, so that the last axis can be cut only between blocks.
+static inline bool wg_holds_scales(wg_dtype dtype) {
+  return wg_is_gguf(dtype) || wg_dtypes[dtype].kind == WG_KIND_ROWWISE;
+}
+
+static inline bool wg_is_float8(wg_dtype dtype) {
+  return dtype == WG_FLOAT8_E4M3FN || dtype == WG_FLOAT8_E5M2;
 }
 
 static inline int64_t wg_block_elements(wg_dtype dtype) {
@@ -43,7 +60,8 @@ static inline bool wg_fills_blocks(wg_dtype dtype, int64_t elements) {
   return (elements & (wg_block_elements(dtype) - 1)) == 0;
 }
 
-// The bytes that hold so many elements, a last partial block included.
+// The bytes that hold so many elements, a last partial block included. It leaves out the tails of
+// row-wise types, which `wg_stored_bytes` counts.
 static inline int64_t wg_bytes_for(wg_dtype dtype, int64_t elements) {
   const wg_traits *traits = &wg_dtypes[dtype];
   return ((elements + wg_block_elements(dtype) - 1) >> traits->block_shift) * traits->block_bytes;

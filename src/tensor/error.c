@@ -1,63 +1,19 @@
 #include "tensor/error.h"
 
-#include <stdarg.h>
 #include <string.h>
 
-enum { MESSAGE_BYTES = 512, LIST_BYTES = 192, MAX_DIGITS = 20 };
+#include "tensor/per_thread.h"
+#include "tensor/text.h"
 
-static char message[MESSAGE_BYTES];
+enum { MESSAGE_BYTES = 512, LIST_BYTES = 192 };
 
-// Text that is cut short when its buffer is full.
-typedef struct {
-  char *next;
-  char *last;  // kept for the terminator
-} writer;
-
-static void put_text(writer *out, const char *text, size_t limit) {
-  for (size_t i = 0; i < limit && text[i] && out->next < out->last; i++) *out->next++ = text[i];
-  *out->next = '\0';
-}
-
-static void put_unsigned(writer *out, uint64_t value) {
-  char digits[MAX_DIGITS];
-  size_t first = MAX_DIGITS;
-  do {
-    digits[--first] = (char)('0' + value % 10);
-    value /= 10;
-  } while (value);
-  put_text(out, digits + first, MAX_DIGITS - first);
-}
-
-static void put_signed(writer *out, int64_t value) {
-  if (value < 0) put_text(out, "-", 1);
-  put_unsigned(out, value < 0 ? 0 - (uint64_t)value : (uint64_t)value);
-}
+static WG_PER_THREAD char message[MESSAGE_BYTES];
 
 void wg_set_message(const char *format, ...) {
   char draft[MESSAGE_BYTES] = "";
-  writer out = {draft, draft + MESSAGE_BYTES - 1};
   va_list args;
   va_start(args, format);
-  for (const char *at = format; *at; at++) {
-    if (*at != '%') {
-      put_text(&out, at, 1);
-    } else if (*++at == 's') {
-      put_text(&out, va_arg(args, const char *), SIZE_MAX);
-    } else if (*at == '.') {
-      const size_t length = (size_t)va_arg(args, int);
-      put_text(&out, va_arg(args, const char *), length);
-      at += 2;
-    } else if (*at == 'd') {
-      put_signed(&out, va_arg(args, int));
-    } else if (*at == 'z') {
-      put_unsigned(&out, va_arg(args, size_t));
-      at++;
-    } else {
-      at += 2;
-      if (*at == 'd') put_signed(&out, va_arg(args, long long));
-      if (*at == 'u') put_unsigned(&out, va_arg(args, unsigned long long));
-    }
-  }
+  wg_text_vprint(&(wg_text){draft, MESSAGE_BYTES - 1, 0}, format, args);
   va_end(args);
   memcpy(message, draft, sizeof message);
 }
@@ -67,17 +23,16 @@ const char *wg_error_message(void) {
 }
 
 const char *wg_list_text(const int64_t *values, size_t count) {
-  static char texts[2][LIST_BYTES];
-  static int turn;
-  char *text = texts[turn ^= 1];
-  writer out = {text, text + LIST_BYTES - 1};
-  put_text(&out, "[", 1);
-  for (size_t i = 0; i < count && out.next < out.last; i++) {
-    if (i) put_text(&out, ", ", 2);
-    put_signed(&out, values[i]);
+  static WG_PER_THREAD char texts[2][LIST_BYTES];
+  static WG_PER_THREAD int turn;
+  wg_text text = {texts[turn ^= 1], LIST_BYTES - 1, 0};
+  wg_text_put(&text, '[');
+  for (size_t i = 0; i < count && text.length < text.room; i++) {
+    wg_text_print(&text, "%s%lld", i ? ", " : "", (long long)values[i]);
   }
-  put_text(&out, "]", 1);
-  return text;
+  wg_text_put(&text, ']');
+  text.bytes[wg_text_kept(&text)] = '\0';
+  return text.bytes;
 }
 
 const char *wg_shape_text(const wg_shape *shape) {

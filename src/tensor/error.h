@@ -4,8 +4,8 @@
 
 #include "wasm_gather.h"
 
-// Sets the message. printf would double the size of the module, so the only conversions are
-// %s, %.*s, %d, %zu, %lld and %llu. An argument may be the previous message, to add context.
+// Sets the message, with the conversions of `wg_text_print`. An argument may be the previous
+// message, to add context.
 __attribute__((format(printf, 1, 2), cold)) void wg_set_message(const char *format, ...);
 
 // An expression whose value is `status`.

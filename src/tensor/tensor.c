@@ -4,13 +4,19 @@
 #include "tensor/error.h"
 #include "tensor/shape.h"
 
+wg_status wg_check_quantizable(wg_dtype dtype, bool zero_points) {
+  WG_REQUIRE(wg_is_integer(dtype) || (wg_is_float8(dtype) && !zero_points), WG_INVALID_ARGUMENT,
+             "quant is for integer tensors, not %s; float8 takes one without zeroPoint",
+             wg_dtype_name(dtype));
+  return WG_OK;
+}
+
 static wg_status check_quant(const wg_tensor *tensor) {
   const wg_quant *quant = &tensor->quant;
   if (quant->form == WG_QUANT_NONE) return WG_OK;
   WG_REQUIRE((unsigned)quant->form <= WG_QUANT_BLOCKED, WG_INVALID_ARGUMENT,
              "%d is not a form of quantisation", (int)quant->form);
-  WG_REQUIRE(wg_is_integer(tensor->dtype), WG_INVALID_ARGUMENT,
-             "quant is for integer tensors, not %s", wg_dtype_name(tensor->dtype));
+  WG_TRY(wg_check_quantizable(tensor->dtype, quant->zero_point));
   if (quant->form == WG_QUANT_PER_TENSOR) return WG_OK;
   WG_REQUIRE(quant->axis >= 0 && quant->axis < tensor->shape.rank, WG_INVALID_ARGUMENT,
              "quant.axis %d does not exist in shape %s", quant->axis,
@@ -25,8 +31,10 @@ wg_status wg_tensor_check(const wg_tensor *tensor) {
   WG_REQUIRE((unsigned)tensor->dtype < WG_DTYPE_COUNT, WG_UNSUPPORTED_TYPE, "%d is not a dtype",
              (int)tensor->dtype);
   WG_TRY(wg_shape_check(shape));
-  if (wg_is_gguf(tensor->dtype)) {
-    WG_REQUIRE(shape->rank > 0 && wg_fills_blocks(tensor->dtype, shape->dims[shape->rank - 1]),
+  if (wg_holds_scales(tensor->dtype)) {
+    const int64_t fewest = wg_is_gguf(tensor->dtype) ? 0 : 1;
+    WG_REQUIRE(shape->rank > 0 && wg_line_elements(tensor) >= fewest &&
+                   wg_fills_blocks(tensor->dtype, wg_line_elements(tensor)),
                WG_INVALID_ARGUMENT, "the last axis of shape %s is not whole %s blocks of %d",
                wg_shape_text(shape), wg_dtype_name(tensor->dtype),
                (int)wg_block_elements(tensor->dtype));
@@ -45,12 +53,26 @@ wg_status wg_tensor_check_fits(const wg_tensor *tensor) {
   return WG_OK;
 }
 
+wg_status wg_check_memory(const wg_tensor *tensor, const char *name) {
+  WG_REQUIRE((int64_t)tensor->capacity >= wg_tensor_bytes(tensor) &&
+                 (int64_t)tensor->quant.capacity >= wg_tensor_scales(tensor),
+             WG_INVALID_ARGUMENT, "%s lacks the memory for %s %s", name,
+             wg_dtype_name(tensor->dtype), wg_shape_text(&tensor->shape));
+  return WG_OK;
+}
+
 int64_t wg_tensor_elements(const wg_tensor *tensor) {
   return wg_shape_product(&tensor->shape, 0, tensor->shape.rank);
 }
 
+int64_t wg_stored_bytes(const wg_tensor *tensor, int64_t elements) {
+  const int64_t tail = wg_dtypes[tensor->dtype].tail_bytes;
+  const int64_t tails = tail && elements ? elements / wg_line_elements(tensor) * tail : 0;
+  return wg_bytes_for(tensor->dtype, elements) + tails;
+}
+
 int64_t wg_tensor_bytes(const wg_tensor *tensor) {
-  return wg_bytes_for(tensor->dtype, wg_tensor_elements(tensor));
+  return wg_stored_bytes(tensor, wg_tensor_elements(tensor));
 }
 
 int64_t wg_blocks_on_axis(const wg_tensor *tensor) {

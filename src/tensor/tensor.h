@@ -7,6 +7,20 @@
 // `wg_tensor_check`, and that the data and the scales are each small enough to be in memory.
 wg_status wg_tensor_check_fits(const wg_tensor *tensor);
 
+// That a checked tensor has room for all its data and scales. `name` is for the message.
+wg_status wg_check_memory(const wg_tensor *tensor, const char *name);
+
+// That a dtype may have scales, and if asked zero points.
+wg_status wg_check_quantizable(wg_dtype dtype, bool zero_points);
+
+// The length of the last axis, which must exist.
+static inline int64_t wg_line_elements(const wg_tensor *tensor) {
+  return tensor->shape.dims[tensor->shape.rank - 1];
+}
+
+// The bytes that a tensor's first `elements` take. Of a row-wise type, those are whole lines.
+int64_t wg_stored_bytes(const wg_tensor *tensor, int64_t elements);
+
 // Which of a quantised tensor's scales and zero points decodes an element.
 int64_t wg_scale_index(const wg_tensor *tensor, int64_t element);
 

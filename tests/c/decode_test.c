@@ -24,18 +24,21 @@ static void check_integers(wg_dtype dtype, size_t first, size_t count, size_t gr
   float *scales = random_floats(groups);
   int32_t *zeros = random_bytes(groups * sizeof *zeros);
   for (size_t i = 0; i < groups; i++) zeros[i] = has_zeros ? (int32_t)random_below(256) - 128 : 0;
+  float *biases = random_below(4) ? NULL : random_floats(groups);
   float *out = random_floats(count);
 
-  wg_decode_integers(
-      out, &(wg_span){dtype, data, first, count, group, scales, has_zeros ? zeros : NULL});
+  wg_decode_span(
+      out, &(wg_span){dtype, data, first, count, group, scales, has_zeros ? zeros : NULL, biases});
   for (size_t i = 0; i < count; i++) {
     const int64_t q = wg_read_integer(dtype, data, (int64_t)first + i);
     const size_t own = i / group;
-    CHECK(bits_of(out[i]) == bits_of((float)(q - zeros[own]) * scales[own]));
+    const float scaled = (float)(q - zeros[own]) * scales[own];
+    CHECK(bits_of(out[i]) == bits_of(biases ? scaled + biases[own] : scaled));
   }
   free(data);
   free(scales);
   free(zeros);
+  free(biases);
   free(out);
 }
 
@@ -68,10 +71,10 @@ static void check_halves(const uint16_t *halves, size_t first, size_t count) {
   float *out = random_floats(count);
   wg_span span = {
       .dtype = WG_FLOAT16, .data = (const uint8_t *)halves, .first = first, .count = count};
-  wg_decode_floats(out, &span);
+  wg_decode_span(out, &span);
   for (size_t i = 0; i < count; i++) CHECK(bits_of(out[i]) == float16_bits(halves[first + i]));
   span.dtype = WG_BFLOAT16;
-  wg_decode_floats(out, &span);
+  wg_decode_span(out, &span);
   for (size_t i = 0; i < count; i++) CHECK(bits_of(out[i]) == (uint32_t)halves[first + i] << 16);
   free(out);
 }
@@ -99,11 +102,11 @@ static void check_blocks(wg_dtype dtype, size_t alignment) {
   uint8_t *alone = memcpy(random_bytes(bytes), three + alignment + 2 * bytes, bytes);
   float *last_two = random_floats(2 * elements);
   float *last = random_floats(elements);
-  wg_decode_gguf(
+  wg_decode_span(
       last_two,
       &(wg_span){
           .dtype = dtype, .data = three + alignment, .first = elements, .count = 2 * elements});
-  wg_decode_gguf(last, &(wg_span){.dtype = dtype, .data = alone, .count = elements});
+  wg_decode_span(last, &(wg_span){.dtype = dtype, .data = alone, .count = elements});
   for (size_t i = 0; i < elements; i++) CHECK(last[i] == last_two[elements + i]);
   free(three);
   free(alone);
@@ -112,7 +115,7 @@ static void check_blocks(wg_dtype dtype, size_t alignment) {
 }
 
 static void test_blocks(void) {
-  for (int dtype = WG_Q4_0; dtype <= WG_Q6_K; dtype++) {
+  for (int dtype = WG_Q4_0; dtype <= WG_MXFP4; dtype++) {
     for (size_t alignment = 0; alignment < 16; alignment++)
       check_blocks((wg_dtype)dtype, alignment);
   }

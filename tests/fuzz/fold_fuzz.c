@@ -1,8 +1,9 @@
 // Lists a model's gathers, folds it as it is, and folds it again with its integer inputs pinned.
 #include <stdlib.h>
 
-#include "graph/inspect.h"
-#include "graph/tflite_graph.h"
+#include "graph/fold.h"
+#include "graph/tflite/gathers.h"
+#include "graph/tflite/model.h"
 #include "tensor/dtype.h"
 
 enum { MAX_PINS = 4, MAX_IDS = 64, ROOM = 16 << 20 };
@@ -37,16 +38,16 @@ static size_t choose_pins(const wg_graph *graph, wg_pin *pins) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
   wg_source source = wg_source_of(bytes, size);
-  const wg_reader reader = wg_reader_of(&source);
-  wg_gather_list list;
-  wg_list_gathers(&reader, source.size, &list);
+  wg_gather_list list = {0};
+  wg_tflite_list_gathers(
+      &(wg_model_file){.size = source.size, .source = wg_blocking_source_of(&source)}, &list);
   wg_arena_free(&list.memory);
 
   fold(bytes, size, &(wg_fold_options){0});
 
   wg_tflite file;
   wg_arena arena = {.room = ROOM};
-  wg_graph graph = {.arena = &arena, .file_bytes = source.size};
+  wg_graph graph = {.arena = &arena, .file = &(wg_model_file){.size = source.size, .whole = bytes}};
   if (wg_tflite_open(&file, &source) == WG_OK && wg_tflite_read_graph(&file, &graph) == WG_OK) {
     wg_pin pins[MAX_PINS];
     fold(bytes, size, &(wg_fold_options){.pins = pins, .pin_count = choose_pins(&graph, pins)});

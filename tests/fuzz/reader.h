@@ -1,4 +1,4 @@
-// What the fuzzers of the four readers share. Beyond the sanitizers, it checks that reading a
+// What the fuzzers of the readers share. Beyond the sanitizers, it checks that reading a
 // header in stretches agrees with reading it whole, and that single rows agree with the whole
 // tensor.
 #ifndef WG_TESTS_FUZZ_READER_H
@@ -7,11 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "formats/blocking.h"
 #include "tensor/dtype.h"
 #include "tensor/error.h"
 #include "tensor/shape.h"
 #include "tensor/tensor.h"
+#include "transfer/blocking.h"
 
 enum { TENSORS_TRIED = 4, ROWS_TRIED = 4, ELEMENTS_TRIED = 64 };
 
@@ -37,14 +37,15 @@ static void expect_same_element(const wg_tensor *a, int64_t in_a, const wg_tenso
   expect(!a->quant.zero_point || a->quant.zero_point[in_a] == b->quant.zero_point[in_b]);
 }
 
-static void try_rows(const wg_reader *reader, const wg_stored *stored, const wg_tensor *whole) {
+static void try_rows(const wg_blocking_source *blocking, const wg_stored *stored,
+                     const wg_tensor *whole) {
   const int64_t count = whole->shape.dims[0];
   const int64_t width = wg_shape_stride(&whole->shape, 0);
   const int64_t wanted[ROWS_TRIED] = {count - 1, -1, count / 3, count - 1};
   int64_t rows[ROWS_TRIED];
   memcpy(rows, wanted, sizeof rows);
   wg_tensor compact;
-  expect(wg_read_rows(reader, stored, rows, ROWS_TRIED, &compact) == WG_OK);
+  expect(wg_read_rows(blocking, stored, rows, ROWS_TRIED, &compact) == WG_OK);
   for (int i = 0; i < ROWS_TRIED; i++) {
     expect((rows[i] < 0) == (wanted[i] < 0) && rows[i] < compact.shape.dims[0]);
     for (int64_t at = width - 1; rows[i] >= 0 && at >= 0; at -= width / ELEMENTS_TRIED + 1) {
@@ -54,12 +55,28 @@ static void try_rows(const wg_reader *reader, const wg_stored *stored, const wg_
   wg_free_read_tensor(&compact);
 }
 
-static void try_tensor(const wg_reader *reader, const wg_file *file, const wg_entry *entry) {
+static void try_range(const wg_blocking_source *blocking, const wg_stored *stored,
+                      const wg_tensor *whole) {
+  const int64_t group = wg_rows_per_group(stored);
+  const int64_t first = whole->shape.dims[0] / 2 / group * group;
+  const int64_t skipped = first * wg_shape_stride(&whole->shape, 0);
+  wg_tensor slab;
+  expect(wg_read_range(blocking, stored, first, 2 * group, &slab) == WG_OK);
+  const int64_t elements = wg_tensor_elements(&slab);
+  for (int64_t at = elements - 1; at >= 0; at -= elements / ELEMENTS_TRIED + 1) {
+    expect_same_element(whole, skipped + at, &slab, at);
+  }
+  wg_free_read_tensor(&slab);
+}
+
+static void try_tensor(const wg_blocking_source *blocking, const wg_file *file,
+                       const wg_entry *entry) {
   wg_tensor whole;
   if (wg_file_find(file, entry->name, entry->name_length, &entry) != WG_OK) return;
-  if (wg_read_tensor(reader, &entry->stored, &whole) == WG_OK && whole.shape.rank > 0 &&
+  if (wg_read_tensor(blocking, &entry->stored, &whole) == WG_OK && whole.shape.rank > 0 &&
       whole.shape.dims[0] > 0) {
-    try_rows(reader, &entry->stored, &whole);
+    try_rows(blocking, &entry->stored, &whole);
+    try_range(blocking, &entry->stored, &whole);
   }
   wg_free_read_tensor(&whole);
 }
@@ -77,13 +94,50 @@ static wg_status parse_in_stretches(const uint8_t *bytes, int64_t size, wg_file 
   return WG_OK;
 }
 
+// Each part that the file names is the file once more.
+static wg_status parse_with_parts(const uint8_t *bytes, int64_t size, wg_file *file) {
+  *file = (wg_file){.source.size = size, .parts.own_name = "fuzz-00001-of-00002.gguf"};
+  for (;;) {
+    WG_TRY(wg_file_parse(file));
+    if (!file->source.wanting && !file->wants_sizes) return WG_OK;
+    for (size_t i = 0; file->wants_sizes && i < file->parts.count; i++)
+      file->parts.items[i].size = size;
+    for (const wg_stretch *wanted; (wanted = wg_source_next_wanted(&file->source));) {
+      for (size_t i = 0; i < wanted->length; i++)
+        wanted->bytes[i] = bytes[(wanted->offset + (int64_t)i) % size];
+    }
+  }
+}
+
+// No name leaves the folder, and no tensor the parts.
+static void try_parts(const uint8_t *bytes, int64_t size) {
+  wg_file file;
+  const bool parsed = parse_with_parts(bytes, size, &file) == WG_OK;
+  for (size_t i = 0; i < file.parts.count; i++) {
+    const char *name = file.parts.items[i].name;
+    expect(name[0] != '/' && strncmp(name, "../", 3) != 0 && !strstr(name, "/../"));
+    if (parsed) size += file.parts.items[i].size;
+  }
+  for (size_t i = 0; parsed && i < file.count; i++) {
+    const wg_stored *stored = &file.entries[i].stored;
+    const int64_t length = stored->lacking[0]   ? 0
+                           : stored->list_bytes ? stored->list_bytes
+                                                : wg_tensor_bytes(&stored->tensor);
+    expect(!length || (stored->offset >= 0 && stored->offset + length <= size));
+  }
+  wg_file_free(&file);
+}
+
 // Gives libFuzzer's verdict: -1 keeps a file of another format out of the corpus.
 static int fuzz_reader(wg_format format, const uint8_t *bytes, size_t size) {
   wg_source source = wg_source_of(bytes, size);
   wg_format found;
-  if (wg_sniff(&source, &found) == WG_OK && found != format) return -1;
+  if (wg_sniff(&source, &found) == WG_OK &&
+      strcmp(wg_format_name(found), wg_format_name(format)) != 0)
+    return -1;
+  try_parts(bytes, source.size);
 
-  const wg_reader reader = wg_reader_of(&source);
+  const wg_blocking_source blocking = wg_blocking_source_of(&source);
   wg_file in_stretches;
   wg_file at_once = {.source = source};
   const wg_status status = parse_in_stretches(bytes, source.size, &in_stretches);
@@ -95,7 +149,7 @@ static int fuzz_reader(wg_format format, const uint8_t *bytes, size_t size) {
            (at_once.count != 1));
     for (size_t i = 0; i < at_once.count && i < TENSORS_TRIED; i++) {
       expect(in_stretches.entries[i].stored.offset == at_once.entries[i].stored.offset);
-      try_tensor(&reader, &in_stretches, &in_stretches.entries[i]);
+      try_tensor(&blocking, &in_stretches, &in_stretches.entries[i]);
     }
   }
   expect(wg_source_check(&source) == WG_OK);  // nothing outside the file was asked for

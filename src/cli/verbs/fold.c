@@ -1,12 +1,41 @@
 // `fold`: the model in, the model out, and a report of what became of each gather.
+#include "graph/fold.h"
+
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/input.h"
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/system.h"
-#include "cli/verbs/verbs.h"
-#include "tensor/error.h"
+
+enum { MAX_PINS = 64 };
+
+static struct {
+  cli_words inputs;
+  const char *output;
+  bool allow_growth, json;
+} given;
+
+static const cli_option OPTIONS[] = {
+    {"--input", "NAME=VALUE.npy", "pin an input, named as in a signature or by its tensor",
+     CLI_WORDS, &given.inputs},
+    {"--allow-growth", NULL, "fold even where the model becomes much larger", CLI_FLAG,
+     &given.allow_growth},
+    CLI_JSON_OPTION(given.json),
+    CLI_OUTPUT_OPTION(given.output, true, "where to write the model"),
+    {0},
+};
+
+static wg_status check(void) {
+  CLI_USAGE(given.inputs.count <= MAX_PINS, "at most %d inputs can be pinned", MAX_PINS);
+  for (size_t i = 0; i < given.inputs.count; i++) {
+    const char *equals = strchr(given.inputs.words[i], '=');
+    CLI_USAGE(equals && equals[1], "--input takes NAME=VALUE.npy, not \"%s\"",
+              given.inputs.words[i]);
+  }
+  return WG_OK;
+}
 
 static void report_text(cli_writer *out, const wg_fold_result *result) {
   size_t folded = 0;
@@ -51,32 +80,46 @@ static void report_json(cli_writer *out, const wg_fold_result *result) {
   cli_print(out, "],\"bytesSaved\":%lld}\n", (long long)result->bytes_saved);
 }
 
-static wg_status load_pins(const cli_options *options, wg_pin *pins) {
-  for (size_t i = 0; i < options->input_count; i++) {
+static wg_status load_pins(wg_pin *pins) {
+  for (size_t i = 0; i < given.inputs.count; i++) {
     cli_input input;
-    pins[i] = (wg_pin){.name = options->inputs[i].name};
-    WG_TRY(cli_open_table(&input, options->inputs[i].path, NULL));
+    char *path = strchr(given.inputs.words[i], '=');
+    *path++ = '\0';
+    pins[i] = (wg_pin){.name = given.inputs.words[i]};
+    WG_TRY(cli_open_table(&input, path, &(cli_table_choice){0}));
     WG_TRY(cli_load_table(&input, &pins[i].tensor));
   }
   return WG_OK;
 }
 
-wg_status cli_fold(const cli_options *options) {
-  static wg_pin pins[CLI_MAX_INPUTS];
+static wg_status run(const char *file) {
+  static wg_pin pins[MAX_PINS];
   cli_input input;
   cli_writer *out;
   uint8_t *model;
-  WG_TRY(cli_open_bytes(&input, options->file));
-  WG_TRY(load_pins(options, pins));
-  WG_TRY(cli_output_begin(options->output, &out));
+  WG_TRY(cli_open_bytes(&input, file));
+  WG_TRY(load_pins(pins));
+  WG_TRY(cli_output_begin(given.output, &out));
   WG_TRY(cli_load_bytes(&input, &model));
 
-  const wg_fold_options how = {pins, options->input_count, options->allow_growth};
+  const wg_fold_options how = {pins, given.inputs.count, given.allow_growth};
   wg_fold_result result;
-  WG_TRY(cli_blame_file(wg_fold(model, (size_t)input.size, &how, &result), options->file));
+  WG_TRY(cli_blame_file(wg_fold(model, (size_t)input.size, &how, &result), file));
   cli_put_bytes(out, result.model, result.size);
-  WG_TRY(cli_output_commit());
+  WG_TRY(cli_outputs_commit());
   cli_progress_end();
-  (options->json ? report_json : report_text)(cli_stdout(), &result);
+  (given.json ? report_json : report_text)(cli_stdout(), &result);
   return WG_OK;
 }
+
+const cli_verb cli_fold = {
+    .name = "fold",
+    .usage = "MODEL.tflite [--input NAME=VALUE.npy]... -o OUT.tflite",
+    .purpose = "Replace a model's constant gathers with their results.",
+    .examples =
+        "  wasm-gather fold model.tflite --input position_ids=positions.npy -o small.tflite\n",
+    .options = OPTIONS,
+    .check = check,
+    .run = run,
+    .in_place = true,
+};

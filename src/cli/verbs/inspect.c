@@ -1,19 +1,26 @@
 // `inspect`: a file's tensors and a model's gathers, from the header alone.
-#include "graph/inspect.h"
-
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/input.h"
 #include "cli/system.h"
-#include "cli/verbs/verbs.h"
 #include "cli/writer.h"
+#include "graph/onnx/gathers.h"
+#include "graph/tflite/gathers.h"
 #include "tensor/dtype.h"
 #include "tensor/error.h"
 
 enum { CELL_BYTES = 192 };
 
-static const char *dtype_of(const wg_stored *stored) {
-  return stored->lacking[0] ? NULL : wg_dtype_name(stored->tensor.dtype);
+static bool as_json;
+
+static const cli_option OPTIONS[] = {CLI_JSON_OPTION(as_json), {0}};
+
+static int64_t size_with_parts(const cli_input *input) {
+  int64_t size = input->size;
+  const wg_parts *parts = &input->directory.parts;
+  for (size_t i = 0; i < parts->count; i++) size += parts->items[i].size;
+  return size;
 }
 
 static bool is_constant(const wg_gather_entry *gather) {
@@ -33,17 +40,19 @@ static void json_quant(cli_writer *out, const wg_quant *quant) {
 }
 
 // Leaves the object open.
-static void json_tensor(cli_writer *out, const char *name, size_t length, const wg_stored *stored) {
+static void json_tensor(cli_writer *out, const char *name, size_t length, const wg_stored *stored,
+                        bool typed, bool ranked) {
   const wg_tensor *tensor = &stored->tensor;
   cli_put(out, "{\"name\":");
   cli_put_json_string(out, name, length);
   cli_put(out, ",");
-  cli_put_json_field(out, "dtype", dtype_of(stored));
-  cli_put(out, ",\"shape\":[");
+  cli_put_json_field(out, "dtype",
+                     typed && !stored->lacking[0] ? wg_dtype_name(tensor->dtype) : NULL);
+  cli_put(out, ranked ? ",\"shape\":[" : ",\"shape\":null");
   for (int axis = 0; axis < tensor->shape.rank; axis++) {
     cli_print(out, "%s%lld", axis ? "," : "", (long long)tensor->shape.dims[axis]);
   }
-  cli_put(out, "]");
+  if (ranked) cli_put(out, "]");
   if (stored->lacking[0]) {
     cli_put(out, ",");
     cli_put_json_field(out, "unsupported", stored->lacking);
@@ -54,7 +63,8 @@ static void json_tensor(cli_writer *out, const char *name, size_t length, const 
 
 static void json_operand(cli_writer *out, const char *key, const wg_gather_operand *operand) {
   cli_print(out, ",\"%s\":", key);
-  json_tensor(out, operand->name, strlen(operand->name), &operand->stored);
+  json_tensor(out, operand->name, strlen(operand->name), &operand->stored, !operand->untyped,
+              !operand->unranked);
   cli_print(out, ",\"constant\":%s}", operand->constant ? "true" : "false");
 }
 
@@ -77,13 +87,13 @@ static void json_gather(cli_writer *out, const wg_gather_entry *gather) {
 static void json_file(cli_writer *out, const cli_input *input, const wg_gather_entry *gathers) {
   const wg_file *file = &input->directory;
   cli_print(out, "{\"format\":\"%s\",\"size\":%lld,\"tensors\":[", wg_format_name(file->format),
-            (long long)input->size);
+            (long long)size_with_parts(input));
   for (const wg_entry *entry = file->entries; entry < file->entries + file->count; entry++) {
     if (entry > file->entries) cli_put(out, ",");
-    json_tensor(out, entry->name, entry->name_length, &entry->stored);
+    json_tensor(out, entry->name, entry->name_length, &entry->stored, true, true);
     cli_put(out, "}");
   }
-  if (file->format == WG_TFLITE) cli_put(out, "],\"gathers\":[");
+  if (wg_formats[file->format].is_model) cli_put(out, "],\"gathers\":[");
   for (const wg_gather_entry *gather = gathers; gather; gather = gather->next) {
     if (gather != gathers) cli_put(out, ",");
     json_gather(out, gather);
@@ -168,9 +178,12 @@ static void list_tensors(cli_writer *out, const wg_file *file) {
 }
 
 static void list_operand(cli_writer *out, const char *role, const wg_gather_operand *operand) {
-  const table_row row = describe(&operand->stored);
-  cli_print(out, "  %-8s %s%s %s  ", role, operand->constant ? "constant " : "", row.cells[DTYPE],
-            row.cells[SHAPE]);
+  const wg_tensor *tensor = &operand->stored.tensor;
+  const char *dtype = operand->untyped             ? "?"
+                      : operand->stored.lacking[0] ? "-"
+                                                   : wg_dtype_name(tensor->dtype);
+  cli_print(out, "  %-8s %s%s %s  ", role, operand->constant ? "constant " : "", dtype,
+            operand->unranked ? "?" : wg_shape_text(&tensor->shape));
   put_name(out, operand->name, strlen(operand->name), &operand->stored);
 }
 
@@ -192,21 +205,33 @@ static void list_gather(cli_writer *out, const wg_gather_entry *gather) {
 static void list_file(cli_writer *out, const cli_input *input, const wg_gather_entry *gathers) {
   const wg_file *file = &input->directory;
   char size[CELL_BYTES];
-  spell_size(size, input->size);
+  spell_size(size, size_with_parts(input));
   cli_print(out, "%s, %s, %zu tensor%s\n", wg_format_name(file->format), size, file->count,
             file->count == 1 ? "" : "s");
   if (file->count > 0) list_tensors(out, file);
-  if (file->format == WG_TFLITE && !gathers) cli_put(out, "\nno gather operators\n");
+  if (wg_formats[file->format].is_model && !gathers) cli_put(out, "\nno gather operators\n");
   for (; gathers; gathers = gathers->next) list_gather(out, gathers);
 }
 
-wg_status cli_inspect(const cli_options *options) {
+static wg_status run(const char *file) {
   cli_input input;
   wg_gather_list gathers = {0};
-  WG_TRY(cli_open_directory(&input, options->file));
-  if (input.directory.format == WG_TFLITE) {
-    WG_TRY(cli_blame_file(wg_list_gathers(&input.reader, input.size, &gathers), options->file));
-  }
-  (options->json ? json_file : list_file)(cli_stdout(), &input, gathers.first);
+  WG_TRY(cli_open_directory(&input, file));
+  const wg_model_file model = {.size = input.size, .source = input.source};
+  const wg_format format = input.directory.format;
+  if (format == WG_TFLITE) WG_TRY(cli_blame_file(wg_tflite_list_gathers(&model, &gathers), file));
+  if (format == WG_ONNX) WG_TRY(cli_blame_file(wg_onnx_list_gathers(&model, &gathers), file));
+  (as_json ? json_file : list_file)(cli_stdout(), &input, gathers.first);
   return WG_OK;
 }
+
+const cli_verb cli_inspect = {
+    .name = "inspect",
+    .usage = "FILE [--json]",
+    .purpose = "List a file's tensors, and a model's gather operators.",
+    .examples =
+        "  wasm-gather inspect model.gguf\n"
+        "  wasm-gather inspect model.tflite --json\n",
+    .options = OPTIONS,
+    .run = run,
+};

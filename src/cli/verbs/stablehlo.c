@@ -3,23 +3,51 @@
 #include <stdlib.h>
 
 #include "cli/ids.h"
+#include "cli/input.h"
 #include "cli/result.h"
-#include "cli/verbs/verbs.h"
 #include "ops/indices.h"
 #include "tensor/error.h"
 #include "tensor/shape.h"
 
+static struct {
+  cli_table_choice table;
+  const char *indices;
+  cli_destination output;
+  wg_stablehlo_options numbers;
+  bool has_index_vector_dim;
+} given;
+
+static const cli_option OPTIONS[] = {
+    {"--slice-sizes", "LIST", "a slice's length on each axis, such as 2,2", CLI_LIST,
+     &given.numbers.slice_sizes, .needed = true},
+    {"--start-index-map", "LIST", "the axis that each component of an index vector starts on",
+     CLI_LIST, &given.numbers.start_index_map},
+    {"--offset-dims", "LIST", "where a slice's axes go in the result", CLI_LIST,
+     &given.numbers.offset_dims},
+    {"--collapsed-slice-dims", "LIST", "a slice's axes of length 1 that the result leaves out",
+     CLI_LIST, &given.numbers.collapsed_slice_dims},
+    {"--operand-batching-dims", "LIST", "the tensor's axes that it shares with the ids", CLI_LIST,
+     &given.numbers.operand_batching_dims},
+    {"--start-indices-batching-dims", "LIST", "the same axes among those of the ids", CLI_LIST,
+     &given.numbers.start_indices_batching_dims},
+    {"--index-vector-dim", "N", "by default the last axis; text is a series of vectors", CLI_INT64,
+     &given.numbers.index_vector_dim, &given.has_index_vector_dim},
+    CLI_IDS_OPTION(given.indices, true),
+    CLI_RESULT_OPTIONS(given.output),
+    CLI_TABLE_OPTIONS(given.table),
+    {0},
+};
+
 // Text has no shape: it is a series of index vectors, unless it is said to be just one.
-static wg_status load_starts(const cli_options *options, wg_stablehlo_options *numbers,
-                             wg_tensor *starts) {
-  const bool one_vector = options->has_index_vector_dim && numbers->index_vector_dim == 0;
+static wg_status load_starts(wg_stablehlo_options *numbers, wg_tensor *starts) {
+  const bool one_vector = given.has_index_vector_dim && numbers->index_vector_dim == 0;
   const size_t length = one_vector ? 0 : numbers->start_index_map.count;
   cli_ids ids;
-  WG_TRY(cli_ids_load(options->indices, (cli_id_rules){.vector_length = length}, &ids, starts));
+  WG_TRY(cli_ids_load(given.indices, (cli_id_rules){.vector_length = length}, &ids, starts));
   if (!ids.is_array && length > 0) {
     starts->shape = (wg_shape){2, {starts->shape.dims[0] / length, length}};
   }
-  if (options->has_index_vector_dim) return WG_OK;
+  if (given.has_index_vector_dim) return WG_OK;
   numbers->index_vector_dim = starts->shape.rank > 0 ? starts->shape.rank - 1 : 0;
   return WG_OK;
 }
@@ -51,7 +79,7 @@ static wg_status load_operand(cli_input *input, const wg_plan *plan,
     rows[i] = wg_apply_policy(start, row->limit, plan->policy) + i % height;
   }
   const wg_status status =
-      wg_read_rows(&input->reader, input->table, rows, (size_t)(slices * height), operand);
+      wg_read_rows(&input->source, input->table, rows, (size_t)(slices * height), operand);
   for (int64_t i = 0; i < slices; i++) {
     *start_of(starts, numbers, i, row->index_offset) = rows[i * height];
   }
@@ -59,18 +87,32 @@ static wg_status load_operand(cli_input *input, const wg_plan *plan,
   return status;
 }
 
-wg_status cli_stablehlo(const cli_options *options, cli_input *input) {
-  wg_stablehlo_options numbers = options->stablehlo;
+static wg_status run(const char *file) {
+  cli_input input;
+  WG_TRY(cli_open_table(&input, file, &given.table));
+  wg_stablehlo_options numbers = given.numbers;
   wg_tensor starts;
-  WG_TRY(load_starts(options, &numbers, &starts));
-  wg_tensor operand = input->table->tensor;
+  WG_TRY(load_starts(&numbers, &starts));
+  wg_tensor operand = input.table->tensor;
   const wg_operands in = {.params = &operand, .indices = &starts};
   wg_plan plan;
   cli_result result;
   WG_TRY(wg_plan_stablehlo_gather(&plan, &in, &numbers));
-  WG_TRY(cli_result_begin(&result, &plan.result, options->output));
-  WG_TRY(load_operand(input, &plan, &numbers, &starts, &operand));
+  WG_TRY(cli_result_begin(&result, &plan.result, input.entry, &given.output));
+  WG_TRY(load_operand(&input, &plan, &numbers, &starts, &operand));
   WG_TRY(wg_plan_stablehlo_gather(&plan, &in, &numbers));
   WG_TRY(cli_result_run(&result, &plan, &in));
   return cli_result_end(&result, result.shape.dims[0]);
 }
+
+const cli_verb cli_stablehlo = {
+    .name = "stablehlo",
+    .usage = "FILE --indices IDS --slice-sizes LIST [DIMENSIONS] [-o OUT]",
+    .purpose = "Take slices, as StableHLO's gather does; starts are clamped.",
+    .examples =
+        "  wasm-gather stablehlo table.npy --indices 0,1,2,0 --slice-sizes 2,2 \\\n"
+        "      --start-index-map 0,1 --offset-dims 1,2\n",
+    .options = OPTIONS,
+    .run = run,
+    .in_place = true,
+};

@@ -4,6 +4,7 @@
 #include "kernels/kernels.h"
 #include "ops/execute/execute.h"
 #include "ops/execute/walk.h"
+#include "ops/execute/warming.h"
 #include "tensor/dtype.h"
 #include "tensor/tensor.h"
 
@@ -17,7 +18,7 @@ static void write_zero_points(const wg_tensor *out, int64_t first, int64_t count
 }
 
 static uint8_t *copy_runs(const wg_plan *plan, uint8_t *to, wg_runs runs, size_t count) {
-  if (!wg_warming_pays(plan, runs.width, count)) {
+  if (count < 2 || !wg_warming_pays(WG_WARM_COPIES, plan->params_bytes, runs.width)) {
     wg_copy_runs(to, &runs, count);
     return to + count * runs.width;
   }
@@ -36,7 +37,7 @@ static uint8_t *copy_runs(const wg_plan *plan, uint8_t *to, wg_runs runs, size_t
 static void copy_by_indices(wg_walk *walk, wg_runs runs, uint8_t *to) {
   const wg_plan *plan = walk->plan;
   const size_t count = (size_t)wg_inner_loop(plan)->extent;
-  const size_t words = plan->indices.dtype == WG_INT64 ? 2 : 1;
+  const size_t words = wg_dtypes[plan->indices.dtype].block_bytes / 4U;
   const uint32_t *ids =
       (const uint32_t *)walk->indices + words * (size_t)plan->components[0].index_offset;
   const uint8_t *data = runs.base;
@@ -105,10 +106,10 @@ void wg_execute_copy(const wg_plan *plan, const wg_operands *in, const wg_tensor
   }
   const wg_runs runs = {
       .base = in->params->data,
-      .stride = (size_t)wg_bytes_for(out->dtype, plan->unit),
-      .width = (size_t)wg_bytes_for(out->dtype, plan->run),
+      .stride = plan->unit_bytes,
+      .width = plan->run_bytes,
   };
-  if (in_range && plan->component_count == 1 && plan->indices.dtype != WG_INT16) {
+  if (in_range && plan->component_count == 1 && wg_dtypes[plan->indices.dtype].block_bytes >= 4) {
     copy_by_indices(&walk, runs, out->data);
   } else {
     copy_by_offsets(&walk, runs, out, in_range || plan->policy.out_of_bounds != WG_BOUNDS_ZERO);

@@ -1,0 +1,40 @@
+# The library as other programs link it: what wasm_gather.h declares, and nothing else.
+# docs/c-library.md is its manual.
+if(MSVC OR (CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_LESS 12))
+  message(FATAL_ERROR "wasm_gather needs the vector extensions of clang, or of GCC 12 or later")
+endif()
+
+option(WG_INSTALL "Install the library, its headers and its CMake package" ${PROJECT_IS_TOP_LEVEL})
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/tensor/*.c src/kernels/*.c src/ops/*.c)
+add_library(wasm_gather STATIC ${sources})
+add_library(wasm_gather::wasm_gather ALIAS wasm_gather)
+
+# A consumer's flags reach these sources too. Its warnings are not theirs, and link-time inlining
+# would put them under its rules for floats and aliasing.
+target_compile_options(wasm_gather PRIVATE -w -fno-lto $<$<CONFIG:>:-O2>)
+set_target_properties(wasm_gather PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF UNITY_BUILD OFF)
+if(NOT EMSCRIPTEN)
+  set_target_properties(wasm_gather PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_link_libraries(wasm_gather PRIVATE $<$<BOOL:${UNIX}>:m>)
+endif()
+
+# Consumers reach the header through a folder of its own, so that they see no other in src/.
+file(CONFIGURE OUTPUT include/wasm_gather.h
+     CONTENT "#include \"${PROJECT_SOURCE_DIR}/src/wasm_gather.h\"\n")
+target_include_directories(wasm_gather BEFORE PRIVATE src
+                           INTERFACE $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
+
+if(WG_INSTALL)
+  include(CMakePackageConfigHelpers)
+  include(GNUInstallDirs)
+  set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/wasm_gather)
+  set(version_file ${PROJECT_BINARY_DIR}/wasm_gather-config-version.cmake)
+  write_basic_package_version_file(${version_file} COMPATIBILITY SameMajorVersion)
+  install(TARGETS wasm_gather EXPORT wasm_gather-config
+          INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  install(FILES src/wasm_gather.h TYPE INCLUDE)
+  install(DIRECTORY src/wasm_gather TYPE INCLUDE)
+  install(EXPORT wasm_gather-config NAMESPACE wasm_gather:: DESTINATION ${package_folder})
+  install(FILES ${version_file} DESTINATION ${package_folder})
+endif()

@@ -1,0 +1,79 @@
+// The exports for splitting. As with folding, an instance takes one model and is then dropped.
+#include "graph/split.h"
+
+#include <stdlib.h>
+
+#include "abi/abi.h"
+#include "tensor/error.h"
+
+static const char **names;
+static size_t name_count;
+static wg_model_file file;
+static wg_split_result result;
+static uint8_t *joined;
+
+// `name` is a tensor of UTF-8 bytes that ends with a zero. It must stay until `split`.
+WG_EXPORT(wg_status, split_choose)(const wg_tensor *name) {
+  const char **longer = (const char **)realloc((void *)names, (name_count + 1) * sizeof *names);
+  WG_REQUIRE(longer, WG_OUT_OF_MEMORY, "no memory is left for another name");
+  names = longer;
+  names[name_count++] = name->data;
+  return WG_OK;
+}
+
+WG_EXPORT(wg_status, split)(const wg_tensor *model, int64_t min_bytes, int only_chosen) {
+  const wg_split_options options = {.choice = {min_bytes, only_chosen, names, name_count}};
+  wg_split_free(&result);
+  file = (wg_model_file){.size = (int64_t)model->capacity, .whole = model->data};
+  WG_TRY(wg_split(&file, &options, &result));
+  const wg_piece *first = result.model.first;
+  if (first->bytes && !first->next) {
+    joined = (uint8_t *)first->bytes;
+    return WG_OK;
+  }
+  return wg_pieces_join(&result.memory, &file, &result.model, &joined);
+}
+
+WG_EXPORT(const uint8_t *, split_model)(void) {
+  return joined;
+}
+
+WG_EXPORT(size_t, split_model_bytes)(void) {
+  return (size_t)result.model.size;
+}
+
+WG_EXPORT(const wg_split_table *, split_next_table)(const wg_split_table *previous) {
+  return previous ? previous->next : result.tables;
+}
+
+WG_EXPORT(const char *, split_table_name)(const wg_split_table *table) {
+  return table->name;
+}
+
+WG_EXPORT(const char *, split_table_reason)(const wg_split_table *table) {
+  return table->reason;
+}
+
+WG_EXPORT(const wg_tensor *, split_table_tensor)(const wg_split_table *table) {
+  wg_tensor *tensor = wg_arena_take(&result.memory, 1, sizeof *tensor);
+  const wg_status status =
+      tensor ? wg_table_load(&result.memory, &file, &table->table, tensor) : WG_OUT_OF_MEMORY;
+  return status == WG_OK ? tensor : wg_no_handle(status);
+}
+
+WG_EXPORT(const float *, split_table_min_max)(const wg_split_table *table) {
+  return table->table.stored.has_min_max ? &table->table.stored.min : NULL;
+}
+
+WG_EXPORT(const wg_split_input *, split_next_input)(const wg_split_table *table,
+                                                    const wg_split_input *previous) {
+  return previous ? previous->next : table->inputs;
+}
+
+WG_EXPORT(const char *, split_input_ids)(const wg_split_input *input) {
+  return input->ids;
+}
+
+WG_EXPORT(const char *, split_input_name)(const wg_split_input *input) {
+  return input->input;
+}

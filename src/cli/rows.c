@@ -1,0 +1,140 @@
+// Selecting rows, a piece at a time: take some ids, read the rows that they name, and run the
+// operation on those alone.
+#include "cli/rows.h"
+
+#include <stdlib.h>
+
+#include "cli/progress.h"
+#include "tensor/dtype.h"
+#include "tensor/error.h"
+#include "tensor/shape.h"
+
+// Beside its row, an id takes room in the lists that sort and place it.
+enum { BYTES_PER_ID = 32 };
+
+typedef struct {
+  const cli_rows_request *request;
+  cli_input *input;
+  cli_result result;
+  wg_plan asked;  // on the stored table, for no ids
+  int id_rank;
+  size_t piece_rows;
+  int64_t done, total;  // ids, or bags
+} selection;
+
+static wg_status make_plan(const cli_rows_request *request, wg_plan *plan, const wg_operands *in) {
+  switch (request->gives) {
+    case CLI_POOLED_ROWS: return wg_plan_embedding_bag(plan, in, &request->bag);
+    case CLI_DECODED_ROWS: return wg_plan_embedding_lookup(plan, in, true, request->bag.policy);
+    default: return wg_plan_gather(plan, in, 0, request->batch_dims, request->bag.policy);
+  }
+}
+
+// Plans for no ids at all, which checks the request and describes the result but for its length.
+static wg_status plan_request(selection *job, const cli_ids *ids) {
+  const cli_rows_request *request = job->request;
+  const wg_tensor *table = &job->input->table->tensor;
+  const bool bags = request->gives == CLI_POOLED_ROWS;
+  wg_tensor none = cli_id_vector(NULL, 0);
+  if (ids->is_array && !bags) none.shape = ids->shape;
+  none.shape.dims[0] = 0;
+  const wg_operands in = {table, &none, bags ? &none : NULL, NULL};
+  WG_TRY(make_plan(request, &job->asked, &in));
+  // No element takes more than 8 bytes, stored or decoded.
+  const int64_t element_bytes = wg_dtypes[table->dtype].block_bytes == 8 ? 8 : 4;
+  const int64_t row_bytes = wg_shape_stride(&table->shape, 0) * element_bytes + BYTES_PER_ID;
+  job->piece_rows = (size_t)(CLI_PIECE_BYTES / row_bytes) + 1;
+  return WG_OK;
+}
+
+// The ids are overwritten: they become positions among the rows that were read.
+static wg_status run_piece(selection *job, int64_t *ids, size_t count, const wg_tensor *offsets) {
+  wg_tensor indices = cli_id_vector(ids, count);
+  // The ids' rank decides how a result lays out its scales, and a piece must do as the whole does.
+  if (job->id_rank > 1) indices.shape = (wg_shape){2, {(int64_t)count, 1}};
+  wg_tensor rows;
+  wg_plan plan;
+  const wg_operands in = {&rows, &indices, offsets, NULL};
+  wg_status status =
+      wg_read_lookup(&job->input->source, job->input->table, &job->asked, &indices, &rows);
+  if (status == WG_OK) status = wg_lookup_replan(&plan, &job->asked, &in);
+  if (status == WG_OK) status = cli_result_run(&job->result, &plan, &in);
+  wg_free_read_tensor(&rows);
+  job->done += offsets ? offsets->shape.dims[0] : (int64_t)count;
+  return status;
+}
+
+static wg_status run_ids(selection *job, const cli_id_text *text) {
+  const size_t count = cli_ids_before(text, text->ends.count);
+  for (size_t first = 0; first < count; first += job->piece_rows) {
+    const size_t taken = count - first < job->piece_rows ? count - first : job->piece_rows;
+    cli_progress(job->done, job->total, "rows");
+    WG_TRY(run_piece(job, text->ids.values + first, taken, NULL));
+  }
+  return WG_OK;
+}
+
+// A piece is whole bags, so a bag of more ids than a piece has rows makes a larger piece.
+static wg_status run_bags(selection *job, const cli_id_text *text, int64_t *starts) {
+  for (size_t line = 0; line < text->ends.count;) {
+    const size_t first = cli_ids_before(text, line);
+    size_t bags = 0;
+    do {
+      starts[bags++] = (int64_t)(cli_ids_before(text, line++) - first);
+    } while (line < text->ends.count && bags < job->piece_rows &&
+             cli_ids_before(text, line + 1) - first <= job->piece_rows);
+    const wg_tensor offsets = cli_id_vector(starts, bags);
+    cli_progress(job->done, job->total, "bags");
+    WG_TRY(run_piece(job, text->ids.values + first, cli_ids_before(text, line) - first, &offsets));
+  }
+  return WG_OK;
+}
+
+static wg_status run_lines(selection *job, const cli_id_text *text) {
+  if (job->request->gives != CLI_POOLED_ROWS) return run_ids(job, text);
+  int64_t *starts = malloc(job->piece_rows * sizeof *starts);
+  WG_REQUIRE(starts, WG_OUT_OF_MEMORY, "no memory is left for the bags");
+  const wg_status status = run_bags(job, text, starts);
+  free(starts);
+  return status;
+}
+
+// A filter answers each line before it waits for the next, and all those before a bad one.
+static wg_status stream(selection *job, cli_ids *ids, wg_status read) {
+  for (;; read = cli_ids_more(ids)) {
+    WG_TRY(run_lines(job, &ids->text));
+    if (read != WG_OK || ids->ended) return read;
+    cli_id_text_drop(&ids->text);
+  }
+}
+
+wg_status cli_select_rows(const cli_rows_request *request, cli_input *input) {
+  const wg_shape *shape = &input->table->tensor.shape;
+  const bool bags = request->gives == CLI_POOLED_ROWS;
+  WG_TRY(wg_shape_axis(shape, &(int){0}));
+  const wg_component axis = {.limit = shape->dims[0]};
+  const cli_id_rules rules = {.bags = bags, .axis = &axis, .policy = request->bag.policy};
+  selection job = {.request = request, .input = input};
+  cli_ids ids;
+  const wg_status read = cli_ids_open(&ids, request->indices, rules);
+  if (ids.repeatable || ids.is_array || !ids.text.ends.count) WG_TRY(read);
+  WG_TRY(plan_request(&job, &ids));
+
+  wg_tensor whole = job.asked.result;
+  const bool needs_length = cli_result_keeps_scales(&whole, &request->output);
+  if (needs_length && !ids.repeatable) {
+    WG_TRY(read);
+    while (!ids.ended) WG_TRY(cli_ids_more(&ids));
+  }
+  int64_t length = CLI_UNKNOWN_LENGTH;
+  if (ids.repeatable || needs_length) {
+    int64_t id_count, line_count;
+    WG_TRY(cli_ids_survey(&ids, &id_count, &line_count));
+    length = job.total = bags ? line_count : id_count;
+  }
+  job.id_rank = ids.is_array && !bags ? ids.shape.rank : 1;
+  if (job.id_rank > 0) whole.shape.dims[0] = job.id_rank > 1 ? ids.shape.dims[0] : length;
+  WG_TRY(cli_result_begin(&job.result, &whole, input->entry, &request->output));
+  WG_TRY(stream(&job, &ids, read));
+  return cli_result_end(&job.result, job.id_rank == 1 ? job.done : job.result.shape.dims[0]);
+}

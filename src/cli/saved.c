@@ -1,0 +1,105 @@
+#include "cli/saved.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "cli/output.h"
+#include "cli/system.h"
+#include "tensor/dtype.h"
+#include "tensor/shape.h"
+#include "tensor/tensor.h"
+
+// More than any disk holds, and few enough for a header to describe.
+static const int64_t MOST_ELEMENTS = (int64_t)1 << 48;
+
+wg_format cli_format_of(const char *path) {
+  const char *dot = strrchr(path, '.');
+  for (wg_format format = 0; dot && format < WG_FORMAT_COUNT; format++) {
+    if (wg_formats[format].write && !strcasecmp(dot + 1, wg_format_name(format))) return format;
+  }
+  return WG_NPY;
+}
+
+static wg_status lay_out(cli_saved *saved, int64_t length) {
+  saved->entry.stored.tensor.shape.dims[0] = length;
+  return wg_write_header(saved->format, &saved->entry, 1, &saved->header);
+}
+
+wg_status cli_saved_begin(cli_saved *saved, const cli_destination *to, const wg_entry *like) {
+  *saved = (cli_saved){.format = cli_format_of(to->path), .entry = *like};
+  if (to->name) {
+    saved->entry.name = (char *)to->name;
+    saved->entry.name_length = strlen(to->name);
+  }
+  const wg_shape *shape = &like->stored.tensor.shape;
+  // A header for the longest tensor leaves room for the true one.
+  const int64_t longest = MOST_ELEMENTS / (wg_shape_stride(shape, 0) + 1);
+  const bool known = shape->dims[0] != CLI_UNKNOWN_LENGTH;
+  WG_TRY(cli_blame_file(lay_out(saved, known ? shape->dims[0] : longest), to->path));
+  return cli_output_begin(to->path, &saved->out);
+}
+
+static wg_status put_at(const cli_saved *saved, int64_t offset, const void *bytes, int64_t length) {
+  WG_TRY(cli_output_seek(saved->out, offset));
+  cli_put_bytes(saved->out, bytes, (size_t)length);
+  return cli_flush(saved->out);
+}
+
+// Packed elements go on in the byte where those before them ended.
+static wg_status put_packed(cli_saved *saved, const wg_tensor *piece) {
+  const wg_dtype dtype = piece->dtype;
+  const int64_t before = saved->elements % wg_block_elements(dtype);
+  const int64_t count = wg_tensor_elements(piece);
+  const int64_t length = wg_bytes_for(dtype, before + count);
+  uint8_t *bytes = calloc((size_t)length, 1);
+  WG_REQUIRE(bytes, WG_OUT_OF_MEMORY, "no memory is left to write the tensor");
+  if (before) bytes[0] = saved->last_byte;
+  for (int64_t i = 0; i < count; i++) {
+    wg_write_integer(dtype, bytes, before + i, wg_read_integer(dtype, piece->data, i));
+  }
+  saved->last_byte = bytes[length - 1];
+  const int64_t at = saved->entry.stored.offset + wg_bytes_for(dtype, saved->elements - before);
+  const wg_status status = put_at(saved, at, bytes, length);
+  free(bytes);
+  return status;
+}
+
+static wg_status put_data(cli_saved *saved, const wg_tensor *piece) {
+  const wg_stored *stored = &saved->entry.stored;
+  const bool whole_bytes = wg_fills_blocks(piece->dtype, saved->elements) &&
+                           wg_fills_blocks(piece->dtype, wg_tensor_elements(piece));
+  if (!whole_bytes) return put_packed(saved, piece);
+  return put_at(saved, stored->offset + wg_stored_bytes(piece, saved->elements), piece->data,
+                wg_tensor_bytes(piece));
+}
+
+static wg_status put_scales(cli_saved *saved, const wg_tensor *piece) {
+  const void *const values[] = {piece->quant.scale, piece->quant.zero_point, piece->quant.bias};
+  const int64_t count = wg_tensor_scales(piece);
+  if (count == saved->entry.stored.scale.count) saved->scales = 0;
+  for (int kind = 0; kind < WG_QUANT_ARRAYS; kind++) {
+    const wg_stored_array *array = wg_stored_array_of(&saved->entry.stored, kind);
+    if (!array->count) continue;
+    WG_TRY(put_at(saved, array->offset + wg_bytes_for(array->dtype, saved->scales), values[kind],
+                  wg_bytes_for(array->dtype, count)));
+  }
+  saved->scales += count;
+  return WG_OK;
+}
+
+wg_status cli_saved_put(cli_saved *saved, const wg_tensor *piece) {
+  const int64_t count = wg_tensor_elements(piece);
+  if (count > 0) WG_TRY(put_data(saved, piece));
+  saved->elements += count;
+  return put_scales(saved, piece);
+}
+
+wg_status cli_saved_end(cli_saved *saved, int64_t length) {
+  WG_TRY(lay_out(saved, length));
+  WG_TRY(put_at(saved, 0, saved->header.bytes, (int64_t)saved->header.length));
+  if (ftruncate(saved->out->fd, saved->header.file_bytes))
+    return cli_fail_io("write", saved->out->name);
+  return cli_outputs_commit();
+}

@@ -1,0 +1,42 @@
+// A file of one tensor, written in pieces along its first axis.
+#ifndef WG_CLI_SAVED_H
+#define WG_CLI_SAVED_H
+
+#include "cli/options.h"
+#include "cli/writer.h"
+#include "formats/save.h"
+
+typedef struct {
+  const char *path;
+  const char *name;  // of the tensor, or NULL for that of the table that it comes from
+} cli_destination;
+
+#define CLI_NAME_OPTION(destination)                                              \
+  {"--name", "NAME", "the saved tensor's name; the table's by default", CLI_TEXT, \
+   &(destination).name}
+
+// For the length of a first axis, if it is known only at the end. The tensor then has no scales.
+enum { CLI_UNKNOWN_LENGTH = -1 };
+
+typedef struct {
+  cli_writer *out;
+  wg_format format;
+  wg_entry entry;
+  wg_header header;
+  int64_t elements, scales;  // so far
+  uint8_t last_byte;         // which packed elements may have left unfinished
+} cli_saved;
+
+// The extension chooses .safetensors or .gguf. Any other name is a .npy.
+wg_format cli_format_of(const char *path);
+
+// `like` describes the whole tensor. One that the format cannot hold is refused.
+wg_status cli_saved_begin(cli_saved *saved, const cli_destination *to, const wg_entry *like);
+
+// The next elements, with their scales: all of the tensor's, if the pieces share them.
+wg_status cli_saved_put(cli_saved *saved, const wg_tensor *piece);
+
+// Commits the outputs. `length` is that of the first axis, if there is one.
+wg_status cli_saved_end(cli_saved *saved, int64_t length);
+
+#endif

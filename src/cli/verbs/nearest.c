@@ -1,0 +1,155 @@
+// `nearest`: all the queries share one pass over the table, or over the rows that --indices names.
+#include "cli/decimal.h"
+#include "cli/ids.h"
+#include "cli/input.h"
+#include "cli/progress.h"
+#include "cli/writer.h"
+#include "ops/cast.h"
+#include "ops/row_layout.h"
+#include "ops/search.h"
+#include "tensor/dtype.h"
+
+static struct {
+  cli_table_choice table;
+  const char *query, *indices;
+  int64_t row, k;
+  bool has_row;
+  wg_metric metric;
+} given = {.k = 10};
+
+static const cli_option OPTIONS[] = {
+    {"--query", "Q.npy", "a vector, or one in each row", CLI_TEXT, &given.query},
+    {"--row", "N", "take a row of the table as the query", CLI_INT64, &given.row, &given.has_row},
+    {"-k", "N", "how many rows to find; 10 by default", CLI_INT64, &given.k},
+    {"--metric", "cosine|dot|l2|hamming", "cosine by default; l2 is squared; hamming is for bits",
+     CLI_CHOICE, &given.metric},
+    {"--indices", "IDS", "search only these rows: a list, a file, or - for standard input",
+     CLI_TEXT, &given.indices},
+    CLI_TABLE_OPTIONS(given.table),
+    {0},
+};
+
+static wg_status check(void) {
+  CLI_USAGE(!given.query == given.has_row, "nearest needs either --query or --row");
+  CLI_USAGE(given.k >= 0, "-k cannot be negative");
+  return WG_OK;
+}
+
+// Its memory lasts as long as the command.
+static wg_arena arena = {.room = INT64_MAX};
+
+// ---- The query ----------------------------------------------------------------------------------
+
+static wg_status take_row(cli_input *input, wg_tensor *row) {
+  int64_t position = given.row;
+  const wg_tensor id = {WG_INT64, {0}, {0}, &position, sizeof position};
+  wg_tensor rows = input->table->tensor;
+  const wg_operands in = {.params = &rows, .indices = &id};
+  wg_plan asked, plan;
+  WG_TRY(wg_plan_gather(&asked, &in, 0, 0, (wg_index_policy){0}));
+  WG_TRY(wg_read_lookup(&input->source, input->table, &asked, &id, &rows));
+  WG_TRY(wg_lookup_replan(&plan, &asked, &in));
+  return wg_run_in_arena(&arena, &plan, &in, row);
+}
+
+static wg_status read_query(wg_tensor *query) {
+  cli_input input;
+  WG_TRY(cli_open_table(&input, given.query, &(cli_table_choice){0}));
+  return cli_load_table(&input, query);
+}
+
+// A query may be of any type that a table may be, such as NumPy's usual float64.
+static wg_status load_query(cli_input *input, wg_tensor *query) {
+  WG_TRY(given.has_row ? take_row(input, query) : read_query(query));
+  if (given.metric == WG_METRIC_HAMMING) return WG_OK;
+  const wg_tensor stored = *query;
+  WG_TRY(wg_check_decodable(&stored, "scored"));
+  if (stored.quant.form || !wg_is_integer(stored.dtype)) return wg_decode(&arena, &stored, query);
+  query->dtype = WG_FLOAT32;
+  return wg_cast(&arena, &stored, query);
+}
+
+// ---- The search ---------------------------------------------------------------------------------
+
+static wg_status choose_rows(wg_scan *scan) {
+  const wg_component axis = {.limit = scan->count};
+  cli_ids ids;
+  wg_tensor all;
+  size_t bytes, count;
+  int64_t *rows;
+  WG_TRY(cli_ids_load(given.indices, (cli_id_rules){.axis = &axis}, &ids, &all));
+  WG_TRY(wg_check_search_ids(&all, &bytes));
+  WG_TAKE(&arena, rows, bytes / sizeof *rows);
+  WG_TRY(wg_distinct_ids(&all, axis.limit, rows, &count));
+  scan->rows = rows;
+  scan->count = count;
+  return WG_OK;
+}
+
+static wg_status score_rows(wg_search *search, const cli_input *input) {
+  wg_scan scan = {input->table, NULL, input->table->tensor.shape.dims[0], CLI_PIECE_BYTES};
+  if (given.indices) WG_TRY(choose_rows(&scan));
+  while (scan.next < scan.count) {
+    cli_progress(scan.next, scan.count, "rows");
+    WG_TRY(wg_search_next_slab(&input->source, &scan, search));
+  }
+  return WG_OK;
+}
+
+// ---- The answer ---------------------------------------------------------------------------------
+
+static void print_line(cli_writer *out, const int32_t *ids, const float *scores, size_t count) {
+  char text[CLI_NUMBER_BYTES];
+  cli_put(out, "{\"ids\":[");
+  for (size_t i = 0; i < count; i++) {
+    if (i) cli_put(out, ",");
+    cli_put_bytes(out, text, cli_spell_signed(text, ids[i]));
+  }
+  cli_put(out, "],\"scores\":[");
+  for (size_t i = 0; i < count; i++) {
+    if (i) cli_put(out, ",");
+    cli_put_bytes(out, text, cli_spell_float32(text, ((const uint32_t *)scores)[i]));
+  }
+  cli_put(out, "]}\n");
+}
+
+static wg_status finish(wg_search *search) {
+  const wg_shape shape = wg_search_shape(search);
+  const size_t found = (size_t)shape.dims[shape.rank - 1];
+  int32_t *ids;
+  float *scores;
+  WG_TAKE(&arena, ids, search->query_count * found);
+  WG_TAKE(&arena, scores, search->query_count * found);
+  wg_search_finish(search, ids, scores);
+  cli_progress_end();
+  for (size_t query = 0; query < search->query_count; query++) {
+    print_line(cli_stdout(), ids + query * found, scores + query * found, found);
+  }
+  return WG_OK;
+}
+
+static wg_status run(const char *file) {
+  cli_input input;
+  wg_tensor query;
+  wg_search search;
+  double *workspace;
+  WG_TRY(cli_open_table(&input, file, &given.table));
+  WG_TRY(load_query(&input, &query));
+  WG_TRY(wg_search_plan(&search, &input.table->tensor, &query, given.metric, given.k));
+  WG_TAKE(&arena, workspace, search.workspace_bytes / sizeof *workspace + 1);
+  wg_search_start(&search, &query, workspace);
+  WG_TRY(score_rows(&search, &input));
+  return finish(&search);
+}
+
+const cli_verb cli_nearest = {
+    .name = "nearest",
+    .usage = "FILE (--query Q.npy | --row N) [-k N] [--metric M] [--indices IDS]",
+    .purpose = "Find the rows nearest to each query, best first.",
+    .examples =
+        "  wasm-gather nearest vectors.safetensors --query queries.npy -k 5\n"
+        "  wasm-gather nearest model.gguf --tensor token_embd.weight --row 42 --metric dot\n",
+    .options = OPTIONS,
+    .check = check,
+    .run = run,
+};

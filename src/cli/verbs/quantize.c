@@ -1,0 +1,159 @@
+// `quantize`: a table in, a smaller one out, and a report of what that saved and lost.
+#include "ops/quantize.h"
+
+#include <math.h>
+
+#include "cli/output.h"
+#include "cli/progress.h"
+#include "cli/saved.h"
+#include "cli/slabs.h"
+#include "cli/system.h"
+#include "ops/cast.h"
+#include "tensor/dtype.h"
+#include "tensor/tensor.h"
+
+static struct {
+  cli_table_choice table;
+  cli_destination output;
+  int dtype;  // among DTYPES
+  wg_quantize_options how;
+  bool has_block_size, json;
+} given;
+
+static const wg_dtype DTYPES[] = {WG_INT8, WG_INT4,    WG_Q8_0,    WG_Q4_0,     WG_Q4_1, WG_Q5_0,
+                                  WG_Q5_1, WG_FLOAT32, WG_FLOAT16, WG_BFLOAT16, WG_BOOL};
+
+static const cli_option OPTIONS[] = {
+    {"--dtype", "int8|int4|q8_0|q4_0|q4_1|q5_0|q5_1|float32|float16|bfloat16|bits",
+     "int8 and int4 get scales; bits are signs", CLI_CHOICE, &given.dtype, .needed = true},
+    {"--block-size", "N", "for int8 and int4, the columns that share a scale; all by default",
+     CLI_INT64, &given.how.block_size, &given.has_block_size},
+    CLI_OUTPUT_OPTION(given.output.path, true,
+                      "a .safetensors, which holds any dtype; a .gguf or .npy"),
+    CLI_NAME_OPTION(given.output),
+    CLI_JSON_OPTION(given.json),
+    CLI_TABLE_OPTIONS(given.table),
+    {0},
+};
+
+static wg_status check(void) {
+  CLI_USAGE(!given.has_block_size || given.how.block_size > 0, "--block-size must be above 0");
+  given.how.dtype = DTYPES[given.dtype];
+  CLI_USAGE(!given.has_block_size || wg_is_integer(given.how.dtype),
+            "--block-size is for int8 and int4");
+  return WG_OK;
+}
+
+typedef struct {
+  cli_saved saved;
+  wg_quantize_loss loss;
+} quantizing;
+
+static bool keeps_values(void) {
+  return given.how.dtype != WG_BOOL;
+}
+
+static wg_status quantize_in(wg_arena *arena, quantizing *job, const wg_tensor *slab,
+                             int64_t first) {
+  wg_tensor out;
+  size_t workspace_bytes;
+  uint8_t *workspace;
+  WG_TRY(wg_quantize_result(slab, &given.how, &out, &workspace_bytes));
+  WG_TRY(wg_take_data(arena, &out));
+  out.quant.capacity = (size_t)wg_tensor_scales(&out);
+  WG_TAKE(arena, out.quant.scale, out.quant.capacity);
+  WG_TAKE(arena, workspace, workspace_bytes);
+  WG_TRY(wg_quantize_slab(slab, first, &given.how, &out, workspace));
+  if (keeps_values()) wg_add_loss(&job->loss, slab, &out, workspace);
+  return cli_saved_put(&job->saved, &out);
+}
+
+static wg_status quantize_slab(void *job, const wg_tensor *slab, int64_t first) {
+  wg_arena arena = {.room = INT64_MAX};
+  const wg_status status = quantize_in(&arena, job, slab, first);
+  wg_arena_free(&arena);
+  return status;
+}
+
+static wg_status quantize_all(quantizing *job, cli_input *input) {
+  const wg_tensor *table = &input->table->tensor;
+  if (table->shape.rank == 2) {
+    // At the most, each value gives a byte and a scale.
+    const int64_t row_bytes = (table->shape.dims[1] + 1) * (1 + (int64_t)sizeof(float));
+    return cli_each_slab(input, row_bytes, quantize_slab, job);
+  }
+  wg_tensor vector;
+  WG_TRY(cli_load_table(input, &vector));
+  return quantize_slab(job, &vector, 0);
+}
+
+// With its scales, zero points and biases.
+static long long bytes_of(wg_stored stored) {
+  int64_t bytes = wg_tensor_bytes(&stored.tensor);
+  for (int kind = 0; kind < WG_QUANT_ARRAYS; kind++) {
+    const wg_stored_array *array = wg_stored_array_of(&stored, kind);
+    bytes += wg_bytes_for(array->dtype, array->count);
+  }
+  return bytes;
+}
+
+static void report(cli_writer *out, const wg_stored *table, const quantizing *job) {
+  const long long before = bytes_of(*table), after = bytes_of(job->saved.entry.stored);
+  const wg_quantize_loss *loss = &job->loss;
+  const double relative =
+      loss->squared_error > 0 ? sqrt(loss->squared_error / loss->squared_values) : 0;
+  if (given.json) {
+    cli_print(out, "{\"bytesBefore\":%lld,\"bytesAfter\":%lld", before, after);
+    if (keeps_values()) {
+      cli_print(out, ",\"relativeError\":%.6g,\"largestError\":%.6g", relative,
+                loss->largest_error);
+    }
+    cli_put(out, "}\n");
+    return;
+  }
+  cli_print(out, "before  %lld bytes of %s\n", before, wg_dtype_name(table->tensor.dtype));
+  cli_print(out, "after   %lld bytes of %s", after,
+            keeps_values() ? wg_dtype_name(given.how.dtype) : "bits");
+  if (before) cli_print(out, " (%.1f%%)", 100 * (double)after / (double)before);
+  if (keeps_values()) {
+    cli_print(out, "\nerror   %.3g%% of the values, as root mean squares; %.3g at the most\n",
+              100 * relative, loss->largest_error);
+  } else {
+    cli_put(out, "\nerror   not measured: bits keep only signs\n");
+  }
+}
+
+static bool holds_one_table(const wg_file *file) {
+  size_t tables = 0;
+  for (size_t i = 0; i < file->count; i++) tables += !file->entries[i].stored.is_array;
+  return tables == 1 && !file->parts.count && !wg_formats[file->format].is_model;
+}
+
+static wg_status run(const char *file) {
+  cli_input input;
+  quantizing job = {0};
+  wg_tensor whole;
+  size_t workspace_bytes;
+  WG_TRY(cli_open_table(&input, file, &given.table));
+  WG_TRY(wg_quantize_result(&input.table->tensor, &given.how, &whole, &workspace_bytes));
+  if (holds_one_table(&input.directory)) cli_outputs_may_replace_inputs();
+  const wg_entry like = {input.entry->name, input.entry->name_length, wg_stored_like(&whole)};
+  WG_TRY(cli_saved_begin(&job.saved, &given.output, &like));
+  WG_TRY(cli_blame_file(quantize_all(&job, &input), file));
+  WG_TRY(cli_saved_end(&job.saved, whole.shape.dims[0]));
+  cli_progress_end();
+  report(cli_stdout(), input.table, &job);
+  return WG_OK;
+}
+
+const cli_verb cli_quantize = {
+    .name = "quantize",
+    .usage = "FILE [--tensor NAME] --dtype D [--block-size N] -o OUT",
+    .purpose = "Save a table in another type, and report its size and error.",
+    .examples =
+        "  wasm-gather quantize vectors.npy --dtype int8 -o vectors.safetensors\n"
+        "  wasm-gather quantize model.safetensors --tensor embeddings --dtype q4_0 -o table.gguf\n",
+    .options = OPTIONS,
+    .check = check,
+    .run = run,
+};

@@ -1,0 +1,106 @@
+#include "formats/directory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "tensor/dtype.h"
+#include "tensor/error.h"
+
+enum { SUGGESTED_NAMES = 4 };
+
+static int by_name(const void *a, const void *b) {
+  const wg_entry *first = *(wg_entry *const *)a;
+  const wg_entry *second = *(wg_entry *const *)b;
+  if (first->name_length != second->name_length)
+    return first->name_length < second->name_length ? -1 : 1;
+  return memcmp(first->name, second->name, first->name_length);
+}
+
+static const wg_entry *named(const wg_file *file, const char *name, size_t length) {
+  const wg_entry *wanted = &(wg_entry){.name = (char *)name, .name_length = length};
+  wg_entry **found = (wg_entry **)bsearch((const void *)&wanted, (const void *)file->by_name,
+                                          file->count, sizeof *found, by_name);
+  return found ? *found : NULL;
+}
+
+// Writes the entry's position in brackets after its name, whose length stays for now. If the file
+// has that name too, the number goes up by the count of entries, and so remains this entry's alone.
+static void add_suffix(const wg_file *file, const wg_entry *entry) {
+  wg_text name = {entry->name, entry->name_length + WG_NAME_SPARE_BYTES, 0};
+  int64_t number = entry - file->entries;
+  do {
+    name.length = entry->name_length;
+    wg_text_print(&name, "[%lld]", (long long)number);
+    number += (int64_t)file->count;
+  } while (named(file, name.bytes, name.length));
+  wg_text_put(&name, '\0');
+}
+
+wg_status wg_file_index(wg_file *file) {
+  wg_entry **sorted = file->by_name;
+  for (size_t i = 0; i < file->count; i++) sorted[i] = &file->entries[i];
+  qsort((void *)sorted, file->count, sizeof *sorted, by_name);
+  bool renamed = false;
+  for (size_t i = 1; i < file->count; i++) {
+    if (by_name((void *)&sorted[i - 1], (void *)&sorted[i])) continue;
+    if (!wg_formats[file->format].is_model) {
+      wg_set_message("the name is used twice");
+      return wg_blame_tensor(WG_BAD_FILE, sorted[i]->name, sorted[i]->name_length);
+    }
+    add_suffix(file, sorted[i - 1]);
+    add_suffix(file, sorted[i]);
+    renamed = true;
+  }
+  for (wg_entry *entry = file->entries; entry < file->entries + file->count; entry++) {
+    entry->name_length += strlen(entry->name + entry->name_length);
+  }
+  return renamed ? wg_file_index(file) : WG_OK;
+}
+
+// Suggests the largest tensors' names, since a table is usually among them.
+static wg_status suggest_names(const wg_file *file) {
+  const wg_entry *shown[SUGGESTED_NAMES] = {0};
+  for (size_t i = 0; i < file->count; i++) {
+    const wg_entry *entry = &file->entries[i];
+    for (int rank = 0; rank < SUGGESTED_NAMES && entry; rank++) {
+      const wg_entry *holder = shown[rank];
+      if (holder &&
+          wg_tensor_elements(&holder->stored.tensor) >= wg_tensor_elements(&entry->stored.tensor))
+        continue;
+      shown[rank] = entry;
+      entry = holder;
+    }
+  }
+  wg_set_message("%s; the file has %zu", wg_error_message(), file->count);
+  for (int rank = 0; rank < SUGGESTED_NAMES && shown[rank]; rank++) {
+    wg_set_message("%s%s \"%.*s\"", wg_error_message(), rank ? "," : ":",
+                   wg_quoted(shown[rank]->name_length), shown[rank]->name);
+  }
+  return WG_FAIL(WG_INVALID_ARGUMENT, "%s%s", wg_error_message(),
+                 file->count > SUGGESTED_NAMES ? ", ..." : "");
+}
+
+static wg_status refuse_lacking(const wg_file *file, const wg_entry *entry) {
+  const char *lacking = entry->stored.lacking;
+  wg_set_message("there is no support for %s", lacking);
+  if (!memcmp(lacking, "type ", strlen("type "))) {
+    wg_set_message("%s; from .%s we read", wg_error_message(), wg_format_name(file->format));
+    for (wg_dtype dtype = 0; dtype < WG_DTYPE_COUNT; dtype++) {
+      if (wg_format_has(file->format, dtype))
+        wg_set_message("%s %s", wg_error_message(), wg_dtype_name(dtype));
+    }
+    wg_set_message("%s: %s", wg_error_message(), wg_formats[file->format].conversion);
+  } else if (file->format == WG_ONNX && !strcmp(lacking, WG_LACKS_PART)) {
+    wg_parts_out_of_reach();
+  }
+  return wg_blame_tensor(WG_UNSUPPORTED_TYPE, entry->name, entry->name_length);
+}
+
+wg_status wg_file_find(const wg_file *file, const char *name, size_t length,
+                       const wg_entry **found) {
+  *found = name ? named(file, name, length) : file->count == 1 ? file->entries : NULL;
+  if (*found) return (*found)->stored.lacking[0] ? refuse_lacking(file, *found) : WG_OK;
+  wg_set_message("name a tensor");
+  if (name) wg_set_message("no tensor is named \"%.*s\"", wg_quoted(length), name);
+  return suggest_names(file);
+}

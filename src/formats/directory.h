@@ -1,0 +1,24 @@
+// The tensors of a file whose header has been read, and finding one by name.
+#ifndef WG_FORMATS_DIRECTORY_H
+#define WG_FORMATS_DIRECTORY_H
+
+#include "formats/format.h"
+
+typedef struct {
+  wg_source source;  // holds nothing once the header is read
+  wg_parts parts;
+  bool wants_sizes;  // of its parts
+  wg_format format;
+  wg_entry *entries;  // in the header's order; their data lies inside the file or its parts
+  wg_entry **by_name;
+  size_t count;
+} wg_file;
+
+// Fills `by_name`. A name that is used twice is refused, or in a model made unique.
+wg_status wg_file_index(wg_file *file);
+
+// A tensor that can be read, by name; with a NULL name, the file's only tensor.
+wg_status wg_file_find(const wg_file *file, const char *name, size_t length,
+                       const wg_entry **found);
+
+#endif

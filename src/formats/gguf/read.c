@@ -1,0 +1,158 @@
+#include <string.h>
+
+#include "formats/gguf/gguf.h"
+#include "tensor/dtype.h"
+#include "tensor/error.h"
+#include "tensor/shape.h"
+
+enum { MAGIC_BYTES = 4, U32 = 4, U64 = 8 };
+enum { VALUE_UINT32 = 4, VALUE_STRING = 8, VALUE_ARRAY = 9, LEAST_PAIR_BYTES = U64 + U32 + 1 };
+
+// By the type of a value: its width, or the least for a string or an array.
+static const uint8_t VALUE_BYTES[] = {1, 1, 2, 2, 4, 4, 4, 1, U64, U32 + U64, 8, 8, 8};
+
+// What the pairs say of the tensors. A model that is split has the last two, and counts from 0.
+typedef struct {
+  int64_t alignment;
+  uint64_t part;
+  uint64_t parts;
+} layout;
+
+bool wg_is_gguf_file(const char *head) {
+  return !memcmp(head, WG_GGUF_MAGIC, MAGIC_BYTES);
+}
+
+static void set_type(wg_stored *stored, uint64_t type) {
+  // By ggml_type, those that are not dtypes.
+  static const char OTHERS[] =
+      ",,,,q4_2,q4_3,,,,q8_1,,,,,,q8_k,iq2_xxs,iq2_xs,iq3_xxs,iq1_s,,,iq2_s,,,,,,,iq1_m,,q4_0_4_4,"
+      "q4_0_4_8,q4_0_8_8,tq1_0,tq2_0,iq4_nl_4_4,iq4_nl_4_8,iq4_nl_8_8,,nvfp4,q1_0";
+  wg_stored_set_type(stored, offsetof(wg_traits, gguf), type, OTHERS);
+}
+
+static void read_string(wg_cursor *cursor, wg_text *text) {
+  const uint64_t length = wg_cursor_unsigned(cursor, U64);
+  if (!wg_cursor_has(cursor, length, 1)) return;
+  for (size_t i = 0; i < length && wg_cursor_good(cursor); i++) {
+    wg_text_put(text, wg_cursor_take(cursor));
+  }
+}
+
+static void skip_items(wg_cursor *cursor, uint64_t count, unsigned item_bytes) {
+  if (wg_cursor_has(cursor, count, item_bytes)) cursor->at += (int64_t)(count * item_bytes);
+}
+
+static wg_status skip_values(wg_cursor *cursor, uint64_t type, uint64_t count, int depth) {
+  WG_REQUIRE(depth <= WG_MAX_NESTING, WG_BAD_FILE, "the header nests past the limit of %d",
+             WG_MAX_NESTING);
+  if (type >= sizeof VALUE_BYTES) cursor->malformed = true;
+  if (cursor->malformed || !wg_cursor_has(cursor, count, VALUE_BYTES[type])) {
+    return wg_cursor_check(cursor);
+  }
+  if (type != VALUE_STRING && type != VALUE_ARRAY) {
+    skip_items(cursor, count, VALUE_BYTES[type]);
+    return WG_OK;
+  }
+  for (; count > 0 && wg_cursor_good(cursor); count--) {
+    if (type == VALUE_STRING) {
+      skip_items(cursor, wg_cursor_unsigned(cursor, U64), 1);
+    } else {
+      const uint64_t inner = wg_cursor_unsigned(cursor, U32);
+      WG_TRY(skip_values(cursor, inner, wg_cursor_unsigned(cursor, U64), depth + 1));
+    }
+  }
+  return wg_cursor_check(cursor);
+}
+
+static wg_status read_pair(wg_cursor *cursor, layout *said) {
+  char bytes[20];
+  wg_text key = {bytes, sizeof bytes, 0};
+  read_string(cursor, &key);
+  const uint64_t type = wg_cursor_unsigned(cursor, U32);
+  wg_cursor value = *cursor;
+  WG_TRY(skip_values(cursor, type, 1, 0));
+  // llama.cpp writes these two as uint16.
+  const int width = cursor->at - value.at > 1 ? 2 : 1;
+  if (wg_text_is(&key, "split.no")) said->part = wg_cursor_unsigned(&value, width);
+  if (wg_text_is(&key, "split.count")) said->parts = wg_cursor_unsigned(&value, width);
+  if (!wg_text_is(&key, "general.alignment")) return WG_OK;
+  said->alignment = (int64_t)wg_cursor_unsigned(&value, U32);
+  WG_REQUIRE(type == VALUE_UINT32 && said->alignment > 0, WG_BAD_FILE,
+             "general.alignment must be a positive uint32");
+  return WG_OK;
+}
+
+// The parts of a split model differ only in a number in their names. Where the others are out of
+// reach, the first is a file by itself, unless it holds no tensor.
+static wg_status name_parts(wg_listing *listing, uint64_t count) {
+  static const char FIRST[] = "-00001-of-";
+  enum { ENDING_BYTES = sizeof "-00001-of-00002.gguf" - 1, DIGITS = 5 };
+  const char *own = listing->parts ? listing->parts->own_name : "";
+  const size_t length = strlen(own);
+  if (length < ENDING_BYTES || memcmp(own + length - ENDING_BYTES, FIRST, strlen(FIRST)) != 0) {
+    return listing->count ? WG_OK : wg_parts_out_of_reach();
+  }
+  listing->sharded = true;
+  for (int number = 2; number <= (int)count; number++) {
+    char bytes[WG_PART_NAME_BYTES];
+    wg_text name = {bytes, sizeof bytes, 0};
+    wg_text_print(&name, "%.*s-", (int)(length - ENDING_BYTES), own);
+    for (int unit = 10000; unit; unit /= 10) wg_text_put(&name, '0' + number / unit % 10);
+    wg_text_print(&name, "%s", own + length - ENDING_BYTES + 1 + DIGITS);
+    WG_TRY(wg_parts_add(listing->parts, &name, &(wg_file_part *){0}));
+  }
+  return WG_OK;
+}
+
+static wg_status read_tensor(wg_cursor *cursor, int64_t alignment, wg_stored *stored) {
+  wg_shape *shape = &stored->tensor.shape;
+  uint64_t rank = wg_cursor_unsigned(cursor, U32);
+  for (; rank > 0 && wg_cursor_has(cursor, rank, U64); rank--) {
+    wg_stored_add_axis(stored, (int64_t)wg_cursor_unsigned(cursor, U64));
+  }
+  for (int outer = 0, inner = shape->rank - 1; outer < inner; outer++, inner--) {
+    const int64_t length = shape->dims[outer];
+    shape->dims[outer] = shape->dims[inner];
+    shape->dims[inner] = length;
+  }
+  set_type(stored, wg_cursor_unsigned(cursor, U32));
+  stored->offset = (int64_t)wg_cursor_unsigned(cursor, U64);
+  wg_source_spans(cursor->source, stored->offset, 0);
+  WG_TRY(wg_cursor_check(cursor));
+  WG_REQUIRE(stored->offset % alignment == 0, WG_BAD_FILE, "offset %lld is not aligned to %lld",
+             (long long)stored->offset, (long long)alignment);
+  return stored->lacking[0] ? wg_shape_check(shape) : wg_tensor_check(&stored->tensor);
+}
+
+wg_status wg_list_gguf(wg_source *source, wg_listing *listing) {
+  wg_cursor cursor = {.source = source, .at = MAGIC_BYTES, .end = INT64_MAX};
+  const uint64_t version = wg_cursor_unsigned(&cursor, U32);
+  uint64_t tensors = wg_cursor_unsigned(&cursor, U64);
+  uint64_t pairs = wg_cursor_unsigned(&cursor, U64);
+  WG_TRY(wg_cursor_check(&cursor));
+  WG_REQUIRE(version == 2 || version == WG_GGUF_VERSION, WG_BAD_FILE,
+             "version %lld of %s is not supported",
+             (long long)(version >> 24 ? version >> 24 : version),
+             version >> 24 ? "big-endian GGUF" : "GGUF");
+  WG_TRY(wg_listing_check_count(tensors));
+  WG_TRY(wg_listing_check_count(tensors + listing->count));
+
+  layout said = {.alignment = WG_GGUF_ALIGNMENT};
+  for (; pairs > 0 && wg_cursor_has(&cursor, pairs, LEAST_PAIR_BYTES); pairs--) {
+    WG_TRY(read_pair(&cursor, &said));
+  }
+  const int64_t alignment = said.alignment;
+  const size_t first = listing->count;
+  for (; tensors > 0; tensors--) {
+    wg_stored stored = {0};
+    read_string(&cursor, wg_listing_begin(listing));
+    WG_TRY(wg_cursor_check(&cursor));
+    WG_TRY(wg_listing_add(listing, &stored, read_tensor(&cursor, alignment, &stored)));
+  }
+  const int64_t data_start = (cursor.at + alignment - 1) / alignment * alignment;
+  for (size_t i = first; listing->entries && i < listing->count; i++) {
+    listing->entries[i].stored.offset += data_start;
+  }
+  WG_TRY(wg_cursor_check(&cursor));
+  return said.parts > 1 && !said.part ? name_parts(listing, said.parts) : WG_OK;
+}

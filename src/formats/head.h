@@ -1,0 +1,18 @@
+// A file's first bytes, which tell its format, or else what it is.
+#ifndef WG_FORMATS_HEAD_H
+#define WG_FORMATS_HEAD_H
+
+#include "formats/source.h"
+
+enum { WG_HEAD_BYTES = 128 };
+
+// Past the end of the file, the head has zeros.
+void wg_read_head(wg_source *source, char *head);
+
+// Where a head would start as text: after a byte order mark and white space.
+const char *wg_head_text(const char *head);
+
+// Fails for a file of no format of ours, with what it seems to be.
+wg_status wg_refuse_head(const char *head, int64_t size);
+
+#endif

@@ -1,0 +1,90 @@
+#include <string.h>
+
+#include "formats/literal.h"
+#include "formats/npy/npy.h"
+#include "tensor/dtype.h"
+#include "tensor/error.h"
+#include "tensor/shape.h"
+
+enum {
+  MAGIC_BYTES = sizeof WG_NPY_MAGIC - 1,
+  LATEST_VERSION = 3,
+  HAS_DESCR = 1,
+  HAS_ORDER = 2,
+  HAS_SHAPE = 4,
+  HAS_ALL = 7
+};
+
+bool wg_is_npy(const char *head) {
+  return !memcmp(head, WG_NPY_MAGIC, MAGIC_BYTES);
+}
+
+static void read_descr(wg_literal *in, wg_stored *stored) {
+  if (wg_literal_peek(in) == '[') {
+    wg_stored_lacks(stored, "a structured type");
+    wg_literal_skip(in);
+    return;
+  }
+  char bytes[16] = "";
+  wg_text descr = {bytes, sizeof bytes, 0};
+  wg_literal_string(in, &descr);
+  stored->big_endian = bytes[0] == '>';
+  const size_t mark = stored->big_endian || bytes[0] == '<' || bytes[0] == '|' || bytes[0] == '=';
+  const wg_text name = {bytes + mark, descr.room - mark, descr.length - mark};
+  if (wg_text_is(&name, "O")) wg_stored_lacks(stored, "pickled objects");
+  // For a type that NumPy lacks, such as bfloat16, people write its name.
+  // Packed types are left out: ml_dtypes keeps an int4 in a byte of its own.
+  const wg_dtype named = wg_dtype_named(&name, offsetof(wg_traits, name));
+  const bool by_name =
+      named < WG_DTYPE_COUNT && wg_block_elements(named) == 1 && !wg_holds_scales(named);
+  wg_stored_name_dtype(stored, &name,
+                       by_name ? offsetof(wg_traits, name) : offsetof(wg_traits, npy));
+}
+
+// Gives which of the three fields it was.
+static unsigned read_field(wg_literal *in, wg_stored *stored) {
+  char bytes[16];
+  wg_text word = {bytes, sizeof bytes, 0};
+  wg_literal_key(in, &word);
+  if (wg_text_is(&word, "descr")) {
+    read_descr(in, stored);
+    return HAS_DESCR;
+  }
+  if (wg_text_is(&word, "shape")) {
+    stored->tensor.shape.rank = 0;
+    wg_literal_open(in, '(');
+    while (wg_literal_more(in, ')')) wg_stored_add_axis(stored, wg_literal_count(in));
+    return HAS_SHAPE;
+  }
+  if (!wg_text_is(&word, "fortran_order")) {
+    wg_literal_skip(in);
+    return 0;
+  }
+  word.length = 0;
+  wg_literal_word(in, &word);
+  stored->column_major = wg_text_is(&word, "True");
+  return stored->column_major || wg_text_is(&word, "False") ? HAS_ORDER : 0;
+}
+
+wg_status wg_list_npy(wg_source *source, wg_listing *listing) {
+  wg_literal in = {.cursor = {.source = source, .at = MAGIC_BYTES, .end = INT64_MAX},
+                   .python = true};
+  wg_cursor *cursor = &in.cursor;
+  const uint64_t version = wg_cursor_unsigned(cursor, 2) & UINT8_MAX;
+  const uint64_t length = wg_cursor_unsigned(cursor, version == 1 ? 2 : 4);
+  WG_TRY(wg_cursor_check(cursor));
+  WG_REQUIRE(version >= 1 && version <= LATEST_VERSION, WG_BAD_FILE,
+             "version %lld of %s is not supported", (long long)version, ".npy");
+  if (wg_cursor_has(cursor, length, 1)) cursor->end = cursor->at + (int64_t)length;
+
+  wg_stored stored = {.offset = cursor->end};
+  unsigned fields = 0;
+  wg_literal_open(&in, '{');
+  while (wg_literal_more(&in, '}')) fields |= read_field(&in, &stored);
+  WG_TRY(wg_literal_finish(&in));
+  WG_REQUIRE(fields == HAS_ALL, WG_BAD_FILE, "the header lacks one of %s",
+             "descr, fortran_order and shape");
+
+  wg_text_print(wg_listing_begin(listing), "array");
+  return wg_listing_add(listing, &stored, wg_shape_check(&stored.tensor.shape));
+}

@@ -1,0 +1,31 @@
+// Guessing which bytes of an ONNX model the reader will want next.
+//
+// Only a tensor's length tells where the next one starts, so each large tensor would cost a round
+// trip. But a model's layers repeat, and so do the distances between its tensors: where the latest
+// ones repeat earlier ones, we ask for what would follow, as far ahead as the match reaches back.
+#ifndef WG_FORMATS_ONNX_FORECAST_H
+#define WG_FORMATS_ONNX_FORECAST_H
+
+#include "formats/source.h"
+
+enum { WG_FORECAST_RUNS = 128 };
+
+// The latest runs of bytes between large tensors, oldest first. Start with zeros.
+typedef struct {
+  wg_range runs[WG_FORECAST_RUNS];
+  int latest;  // the run being read, whose length is not known yet
+  int skips;   // since the latest bookmark
+  wg_range bookmark;
+} wg_forecast;
+
+// Notes a tensor's data, which the reader passes over.
+void wg_forecast_skip(wg_forecast *forecast, wg_range data);
+
+// Notes what is left of the main graph. Now and then it leaves a bookmark in the source, far enough
+// back that a pass from there learns the same runs.
+void wg_forecast_mark(wg_forecast *forecast, wg_source *source, wg_range rest);
+
+// Adds to what is wanted, once the reader has stopped for a missing byte.
+void wg_forecast_want(const wg_forecast *forecast, wg_source *source);
+
+#endif

@@ -1,0 +1,120 @@
+#include "formats/onnx/forecast.h"
+#include "formats/onnx/onnx.h"
+#include "formats/onnx/schema.h"
+#include "formats/onnx/tensor.h"
+#include "tensor/error.h"
+
+typedef struct {
+  wg_source *source;
+  wg_listing *listing;
+  wg_forecast forecast;
+  wg_onnx_tensor tensor;  // the one being read: here, since a nested graph's frame must be small
+} walk;
+
+// A model starts with field 1, its small IR version, and goes on with a later field.
+bool wg_is_onnx(const char *head) {
+  const uint8_t *bytes = (const uint8_t *)head;
+  const bool is_field = bytes[2] >= 0x10 && (bytes[2] & 5) == 0;
+  // The length that starts a .safetensors may look the same, and ends with zeros.
+  return bytes[0] == 8 && bytes[1] < 64 && is_field && (bytes[4] | bytes[5] | bytes[6] | bytes[7]);
+}
+
+static wg_status place_external(wg_parts *parts, wg_onnx_tensor *tensor) {
+  if (!parts) {
+    wg_stored_lacks(&tensor->stored, WG_LACKS_PART);
+    return WG_OK;
+  }
+  char bytes[WG_PART_NAME_BYTES];
+  wg_text name = {bytes, sizeof bytes, 0};
+  wg_file_part *part;
+  wg_pb_text(tensor->location, &name);
+  WG_REQUIRE(tensor->data.offset >= 0 && tensor->data.length >= 0, WG_BAD_FILE,
+             "its external data has a bad offset or length");
+  WG_TRY(wg_parts_add(parts, &name, &part));
+  const int64_t end = tensor->data.offset + tensor->data.length;
+  if (end > part->size) part->size = end;
+  tensor->stored.offset += part->start;
+  return WG_OK;
+}
+
+static wg_status add(walk *graphs, wg_status described) {
+  wg_onnx_tensor *tensor = &graphs->tensor;
+  wg_listing *listing = graphs->listing;
+  if (!tensor->external) wg_forecast_skip(&graphs->forecast, tensor->data);
+  wg_pb_text(tensor->name, wg_listing_begin(listing));
+  if (graphs->source->wanting) return WG_OK;
+  if (described == WG_OK && tensor->external) described = place_external(listing->parts, tensor);
+  return wg_listing_add(listing, &tensor->stored, described);
+}
+
+static wg_status list_graph(walk *graphs, wg_pb graph, int depth);
+
+static wg_status list_node(walk *graphs, wg_pb node, int depth) {
+  bool constant = false;
+  wg_pb output = {0};
+  for (wg_pb field = node; wg_pb_next(&field);) {
+    if (field.number == WG_ONNX_NODE_OUTPUT) output = wg_pb_inside(&field);
+    if (field.number == WG_ONNX_NODE_OP_TYPE) constant = wg_pb_is(&field, "Constant");
+  }
+  while (wg_pb_next(&node)) {
+    if (node.number != WG_ONNX_NODE_ATTRIBUTE) continue;
+    wg_pb attribute = wg_pb_inside(&node);
+    if (constant) {
+      const wg_status described = wg_onnx_describe_constant(attribute, &graphs->tensor);
+      graphs->tensor.name = output;
+      return add(graphs, described);
+    }
+    while (wg_pb_next(&attribute)) {
+      if (attribute.number == WG_ONNX_ATTRIBUTE_GRAPH ||
+          attribute.number == WG_ONNX_ATTRIBUTE_GRAPHS) {
+        WG_TRY(list_graph(graphs, wg_pb_inside(&attribute), depth + 1));
+      }
+    }
+  }
+  return WG_OK;
+}
+
+static wg_status list_graph(walk *graphs, wg_pb graph, int depth) {
+  WG_REQUIRE(depth <= WG_MAX_NESTING, WG_BAD_FILE, "the header nests past the limit of %d",
+             WG_MAX_NESTING);
+  while (wg_pb_next(&graph)) {
+    if (!depth)
+      wg_forecast_mark(&graphs->forecast, graphs->source,
+                       (wg_range){graph.start, graph.end - graph.start});
+    const wg_pb inside = wg_pb_inside(&graph);
+    if (graph.number == WG_ONNX_GRAPH_NODE) {
+      WG_TRY(list_node(graphs, inside, depth));
+    } else if (graph.number == WG_ONNX_GRAPH_INITIALIZER) {
+      WG_TRY(add(graphs, wg_onnx_describe(inside, &graphs->tensor)));
+    } else if (graph.number == WG_ONNX_GRAPH_SPARSE_INITIALIZER) {
+      WG_TRY(add(graphs, wg_onnx_describe_sparse(inside, &graphs->tensor)));
+    }
+  }
+  return WG_OK;
+}
+
+static wg_status list_model(wg_source *source, wg_listing *listing, wg_range bookmark) {
+  walk graphs = {.source = source, .listing = listing, .forecast.runs[0].offset = bookmark.offset};
+  bool has_graph = bookmark.length;
+  WG_TRY(list_graph(&graphs, wg_pb_open(source, bookmark), 0));
+  for (wg_pb model = wg_pb_open(source, (wg_range){0, has_graph ? 0 : source->size});
+       wg_pb_next(&model);) {
+    if (model.number != WG_ONNX_MODEL_GRAPH) continue;
+    has_graph = true;
+    WG_TRY(list_graph(&graphs, wg_pb_inside(&model), 0));
+  }
+  if (source->wanting) wg_forecast_want(&graphs.forecast, source);
+  WG_TRY(wg_source_check(source));
+  WG_REQUIRE(has_graph, WG_BAD_FILE, "the file is cut off or damaged: it has no graph");
+  return WG_OK;
+}
+
+// Thousands of passes from the start would take minutes. So while bytes are missing, a pass starts
+// at the bookmark, and what it lists is dropped.
+wg_status wg_list_onnx(wg_source *source, wg_listing *listing) {
+  if (source->bookmark.length && !listing->entries) {
+    WG_TRY(list_model(source, &(wg_listing){0}, source->bookmark));
+    if (source->wanting) return WG_OK;
+  }
+  return list_model(source, listing, (wg_range){0});
+}

@@ -1,0 +1,27 @@
+// Describing the tensors of an ONNX model, without reading their data.
+#ifndef WG_FORMATS_ONNX_TENSOR_H
+#define WG_FORMATS_ONNX_TENSOR_H
+
+#include "formats/onnx/protobuf.h"
+
+// A tensor that is valid but beyond this library is described too, with `stored.lacking` set.
+typedef struct {
+  wg_stored stored;
+  wg_pb name;     // for `wg_pb_text`
+  wg_range data;  // of its bytes or its list
+  bool external;  // if so, `data` and `stored.offset` are in the file that `location` names
+  wg_pb location;
+} wg_onnx_tensor;
+
+// Sets the dtype that a TensorProto.DataType means, or marks the tensor as lacking.
+void wg_onnx_set_type(wg_stored *stored, uint64_t type);
+
+// From the fields of a TensorProto, and of a SparseTensorProto.
+wg_status wg_onnx_describe(wg_pb message, wg_onnx_tensor *tensor);
+wg_status wg_onnx_describe_sparse(wg_pb message, wg_onnx_tensor *tensor);
+
+// From the fields of a Constant node's attribute. The tensor goes by the node's output, whatever
+// its `name`.
+wg_status wg_onnx_describe_constant(wg_pb attribute, wg_onnx_tensor *tensor);
+
+#endif

@@ -1,0 +1,40 @@
+// The other files that a file names: a model's shards, or its external data. The parts lie end to
+// end after the file itself, in the order of their names, and every offset counts from its start.
+#ifndef WG_FORMATS_PARTS_H
+#define WG_FORMATS_PARTS_H
+
+#include "tensor/text.h"
+#include "wasm_gather.h"
+
+enum { WG_MAX_PARTS = 10000, WG_PART_NAME_BYTES = 1024, WG_UNKNOWN_SIZE = -1 };
+
+// What a tensor lacks whose part is out of reach.
+#define WG_LACKS_PART "data in another file"
+
+typedef struct {
+  char *name;  // a relative path that stays inside the first file's folder
+  int64_t start;
+  int64_t size;  // a shard's is the host's to give; that of external data is as much as is used
+} wg_file_part;
+
+typedef struct {
+  const char *own_name;  // of the first file, without its folder; set by a host that opens parts
+  wg_file_part *items;
+  size_t count;
+} wg_parts;
+
+// Finds a part, or adds it with an unknown size. `*part` lasts until the next call.
+wg_status wg_parts_add(wg_parts *parts, wg_text *name, wg_file_part **part);
+
+// Gives each part its start, after a first file of `size` bytes.
+wg_status wg_parts_lay_out(wg_parts *parts, int64_t size);
+
+// The part that holds a byte which is past the first file and inside the whole.
+const wg_file_part *wg_part_at(const wg_parts *parts, int64_t offset);
+
+// Fails for a file that is nothing without its parts.
+wg_status wg_parts_out_of_reach(void);
+
+void wg_parts_free(wg_parts *parts);
+
+#endif

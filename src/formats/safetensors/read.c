@@ -1,0 +1,109 @@
+#include "formats/literal.h"
+#include "formats/safetensors/safetensors.h"
+#include "tensor/dtype.h"
+#include "tensor/error.h"
+#include "tensor/shape.h"
+
+enum { HAS_DTYPE = 1, HAS_SHAPE = 2, HAS_OFFSETS = 4, HAS_ALL = 7 };
+
+// It has no magic: only a length, whose top bytes no text has, and then JSON.
+bool wg_is_safetensors(const char *head) {
+  const bool short_length = !(head[4] | head[5] | head[6] | head[7]);
+  if (head[8] == '{') return short_length || head[7] < '\t' || head[7] > '~';
+  return short_length && wg_is_space(head[8]);
+}
+
+// Gives which of the three fields it was.
+static unsigned read_field(wg_literal *in, wg_stored *stored, wg_range *data) {
+  char bytes[16];
+  wg_text word = {bytes, sizeof bytes, 0};
+  wg_literal_key(in, &word);
+  if (wg_text_is(&word, "dtype")) {
+    word.length = 0;
+    wg_literal_string(in, &word);
+    wg_stored_name_dtype(stored, &word, offsetof(wg_traits, safetensors));
+    return HAS_DTYPE;
+  }
+  if (wg_text_is(&word, "shape")) {
+    stored->tensor.shape.rank = 0;
+    wg_literal_open(in, '[');
+    while (wg_literal_more(in, ']')) wg_stored_add_axis(stored, wg_literal_count(in));
+    return HAS_SHAPE;
+  }
+  if (!wg_text_is(&word, "data_offsets")) {
+    wg_literal_skip(in);
+    return 0;
+  }
+  int64_t offsets[2] = {0};
+  int count = 0;
+  wg_literal_open(in, '[');
+  while (wg_literal_more(in, ']')) offsets[count++ > 0] = wg_literal_count(in);
+  *data = (wg_range){offsets[0], offsets[1] - offsets[0]};
+  return count == 2 && data->length >= 0 ? HAS_OFFSETS : 0;
+}
+
+static wg_status read_tensor(wg_literal *in, wg_stored *stored) {
+  wg_range data = {0};
+  unsigned fields = 0;
+  wg_literal_open(in, '{');
+  while (wg_literal_more(in, '}')) fields |= read_field(in, stored, &data);
+  WG_TRY(wg_literal_check(in));
+  WG_REQUIRE(fields == HAS_ALL, WG_BAD_FILE, "the header lacks one of %s",
+             "dtype, shape and ascending data_offsets");
+  WG_TRY(wg_shape_check(&stored->tensor.shape));
+  if (!stored->lacking[0]) WG_TRY(wg_stored_check_length(stored, data.length, false));
+  stored->offset = in->cursor.end + data.offset;
+  wg_source_spans(in->cursor.source, stored->offset, data.length);
+  return wg_literal_check(in);
+}
+
+// Passes over all but our own keys.
+static wg_status read_metadata(wg_literal *in, wg_listing *listing) {
+  wg_literal ahead = *in;
+  wg_literal_skip(in);
+  WG_TRY(wg_literal_check(in));
+  wg_literal_open(&ahead, '{');
+  while (wg_literal_more(&ahead, '}')) {
+    char bytes[20];
+    wg_text word = {bytes, sizeof bytes, 0};
+    wg_literal_key(&ahead, &word);
+    if (wg_text_is(&word, WG_TABLES_KEY)) {
+      wg_literal_string(&ahead, &listing->tables);
+    } else if (wg_text_is(&word, WG_VERSION_KEY)) {
+      word.length = 0;
+      wg_literal_string(&ahead, &word);
+      WG_REQUIRE(wg_text_is(&word, WG_SAVED_VERSION), WG_BAD_FILE,
+                 "the file needs a newer wasm-gather: its " WG_VERSION_KEY
+                 " is %.*s, not " WG_SAVED_VERSION,
+                 (int)wg_text_kept(&word), bytes);
+    } else {
+      wg_literal_skip(&ahead);
+    }
+  }
+  return WG_OK;
+}
+
+wg_status wg_list_safetensors(wg_source *source, wg_listing *listing) {
+  wg_literal in = {.cursor = {.source = source, .end = INT64_MAX}};
+  wg_cursor *cursor = &in.cursor;
+  const uint64_t length = wg_cursor_unsigned(cursor, sizeof length);
+  if (wg_cursor_has(cursor, length, 1)) cursor->end = cursor->at + (int64_t)length;
+
+  wg_literal_open(&in, '{');
+  while (wg_literal_more(&in, '}')) {
+    char bytes[16];
+    wg_text key = {bytes, sizeof bytes, 0};
+    wg_literal ahead = in;
+    wg_literal_key(&ahead, &key);
+    if (wg_text_is(&key, WG_METADATA_KEY)) {
+      in = ahead;
+      WG_TRY(read_metadata(&in, listing));
+    } else {
+      wg_stored stored = {0};
+      wg_literal_key(&in, wg_listing_begin(listing));
+      WG_TRY(wg_literal_check(&in));
+      WG_TRY(wg_listing_add(listing, &stored, read_tensor(&in, &stored)));
+    }
+  }
+  return wg_literal_finish(&in);
+}

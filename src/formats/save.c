@@ -1,0 +1,86 @@
+#include "formats/save.h"
+
+#include <stdlib.h>
+
+#include "formats/file.h"
+#include "formats/head.h"
+#include "tensor/dtype.h"
+#include "tensor/error.h"
+
+wg_status wg_format_to_save(const wg_text *name, wg_format *format) {
+  for (*format = 0; *format < WG_FORMAT_COUNT; ++*format) {
+    if (wg_formats[*format].write && wg_text_is(name, wg_format_name(*format))) return WG_OK;
+  }
+  return WG_FAIL(WG_INVALID_ARGUMENT, "format is \"%.*s\", not safetensors, gguf or npy",
+                 wg_quoted(name->length), name->bytes);
+}
+
+wg_stored wg_stored_like(const wg_tensor *tensor) {
+  const wg_quant *quant = &tensor->quant;
+  const int64_t scales = wg_tensor_scales(tensor);
+  return (wg_stored){
+      .tensor = *tensor,
+      .scale = {.count = scales, .dtype = WG_FLOAT32},
+      .zero_point = {.count = quant->zero_point ? scales : 0, .dtype = WG_INT32},
+      .bias = {.count = quant->bias ? scales : 0, .dtype = WG_FLOAT32},
+  };
+}
+
+// What a .safetensors has no words for, we describe in its metadata.
+static bool holds(wg_format format, const wg_tensor *tensor) {
+  return format == WG_SAFETENSORS ||
+         (wg_formats[format].write && !tensor->quant.form && wg_format_has(format, tensor->dtype));
+}
+
+static wg_status refuse(wg_format format, const wg_entry *entry) {
+  const wg_tensor *tensor = &entry->stored.tensor;
+  wg_set_message(".%s cannot hold %s%s;", wg_format_name(format), wg_dtype_name(tensor->dtype),
+                 tensor->quant.form ? " with quant" : "");
+  for (wg_format other = 0; other < WG_FORMAT_COUNT; other++) {
+    if (holds(other, tensor))
+      wg_set_message("%s .%s %s", wg_error_message(), wg_format_name(other),
+                     other == WG_SAFETENSORS ? "can" : "or");
+  }
+  return wg_blame_tensor(WG_UNSUPPORTED_TYPE, entry->name, entry->name_length);
+}
+
+// Gives the end of the data.
+static int64_t lay_out(wg_entry *entries, size_t count, int64_t at, int64_t alignment) {
+  for (wg_entry *entry = entries; entry < entries + count; entry++) {
+    entry->stored.offset = at;
+    at += wg_tensor_bytes(&entry->stored.tensor);
+    for (int kind = 0; kind < WG_QUANT_ARRAYS; kind++) {
+      wg_stored_array *array = wg_stored_array_of(&entry->stored, kind);
+      array->offset = at;
+      at += wg_bytes_for(array->dtype, array->count);
+    }
+    at = (at + alignment - 1) & -alignment;
+  }
+  return at;
+}
+
+// What we could not open is not written: a name that is used twice, say, or too many tensors.
+static wg_status check_opens(const wg_header *header) {
+  wg_file file = {.source = {.size = header->file_bytes, .whole = (const uint8_t *)header->bytes}};
+  const wg_status status = wg_file_parse(&file);
+  wg_file_free(&file);
+  return status == WG_BAD_FILE ? WG_INVALID_ARGUMENT : status;
+}
+
+wg_status wg_write_header(wg_format format, wg_entry *entries, size_t count, wg_header *header) {
+  const wg_format_traits *traits = &wg_formats[format];
+  for (const wg_entry *entry = entries; entry < entries + count; entry++) {
+    if (!holds(format, &entry->stored.tensor)) return refuse(format, entry);
+  }
+  // The formats count offsets from the end of the header. The first run measures that.
+  lay_out(entries, count, 0, traits->alignment);
+  wg_text text = {0};
+  WG_TRY(traits->write(&text, entries, count, header->length));
+  free(header->bytes);
+  header->bytes = calloc(1, text.length + WG_HEAD_BYTES);
+  WG_REQUIRE(header->bytes, WG_OUT_OF_MEMORY, "no memory is left for the header");
+  header->length = text.length;
+  traits->write(&(wg_text){header->bytes, text.length, 0}, entries, count, header->length);
+  header->file_bytes = lay_out(entries, count, (int64_t)header->length, traits->alignment);
+  return check_opens(header);
+}

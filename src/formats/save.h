@@ -1,0 +1,36 @@
+// Laying out a file of tensors. Nothing here does I/O or needs a tensor's data, so a host can write
+// tensors larger than memory:
+//
+//   wg_entry entry = {name, strlen(name), wg_stored_like(&tensor)};
+//   wg_header header = {0};
+//   wg_write_header(format, &entry, 1, &header);
+//   ...write the header at 0, the data at `entry.stored.offset`, the scales at `.scale.offset`...
+//   free(header.bytes);
+//
+// The places ascend: each entry's data, scales, zero points and biases. Only a .gguf has gaps, also
+// at its end, which are zeros.
+#ifndef WG_FORMATS_SAVE_H
+#define WG_FORMATS_SAVE_H
+
+#include "formats/format.h"
+
+typedef struct {
+  char *bytes;  // the caller frees them, also after a failure
+  // It never gets shorter than this. So a host that learns the length of a first axis late writes
+  // a header for the longest, and then another over it.
+  size_t length;
+  int64_t file_bytes;
+} wg_header;
+
+// The format that has a writer and this name, such as "gguf".
+wg_status wg_format_to_save(const wg_text *name, wg_format *format);
+
+// A tensor as it is in memory: its scales and any biases float32, and any zero points int32. A
+// caller may give those arrays other dtypes that .safetensors has.
+wg_stored wg_stored_like(const wg_tensor *tensor);
+
+// Sets every offset in `entries`, whose names are UTF-8. A tensor that the format cannot hold is
+// refused, with those that can.
+wg_status wg_write_header(wg_format format, wg_entry *entries, size_t count, wg_header *header);
+
+#endif

@@ -1,0 +1,216 @@
+#include "formats/tables.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "formats/literal.h"
+#include "tensor/dtype.h"
+#include "tensor/error.h"
+#include "tensor/tensor.h"
+
+static wg_status retype(wg_stored *stored, const wg_declaration *declared) {
+  const wg_dtype dtype = wg_dtype_named(&declared->dtype, offsetof(wg_traits, name));
+  WG_REQUIRE(dtype < WG_DTYPE_COUNT, WG_UNSUPPORTED_TYPE, "\"%.*s\" is not a dtype",
+             wg_quoted(declared->dtype.length), declared->dtype.bytes);
+  const wg_tensor was = stored->tensor;
+  if (dtype == was.dtype) return WG_OK;
+  const wg_traits *traits = &wg_dtypes[dtype];
+  wg_tensor *tensor = &stored->tensor;
+  *tensor = (wg_tensor){.dtype = dtype, .shape = declared->shape ? *declared->shape : was.shape};
+  stored->scale.count = stored->zero_point.count = stored->bias.count = 0;
+  // A typed list has a value for each block, so it can only be read as other single bytes.
+  bool fits = !stored->column_major && !stored->big_endian &&
+              (!stored->list_bytes || (wg_bytes_for(was.dtype, 1) == 1 &&
+                                       traits->block_bytes == 1 && !traits->tail_bytes));
+  if (!declared->shape && was.shape.rank) {
+    int64_t *width = &tensor->shape.dims[was.shape.rank - 1];
+    const int64_t bytes = wg_stored_bytes(&was, *width) - traits->tail_bytes;
+    fits &= wg_fills_blocks(was.dtype, *width) && bytes % traits->block_bytes == 0;
+    *width = bytes / traits->block_bytes * wg_block_elements(dtype);
+  }
+  WG_REQUIRE(
+      fits && wg_tensor_check(tensor) == WG_OK && wg_tensor_bytes(tensor) == wg_tensor_bytes(&was),
+      WG_INVALID_ARGUMENT,
+      "the rows of %s %s cannot be read as %s, which takes %d bytes for %d elements, and %d more a "
+      "row",
+      wg_dtype_name(was.dtype), wg_shape_text(&was.shape), wg_dtype_name(dtype),
+      traits->block_bytes, (int)wg_block_elements(dtype), traits->tail_bytes);
+  return WG_OK;
+}
+
+// The form of quantisation that a scale's shape stands for, if it stands for any.
+static wg_quant form_of(const wg_shape *table, const wg_tensor *scale) {
+  const int64_t count = wg_tensor_elements(scale);
+  const int last = table->rank - 1;
+  if (count == 1 || last < 0 || scale->shape.dims[0] != table->dims[0])
+    return (wg_quant){.form = WG_QUANT_PER_TENSOR};
+  const int64_t blocks = scale->shape.dims[last];
+  if (count == table->dims[0] || scale->shape.rank != table->rank || !blocks ||
+      table->dims[last] % blocks) {
+    return (wg_quant){.form = WG_QUANT_PER_AXIS};
+  }
+  return (wg_quant){
+      .form = WG_QUANT_BLOCKED, .axis = last, .block_size = table->dims[last] / blocks};
+}
+
+// Sets the scales, zero points or biases, in that order.
+static wg_status take_array(wg_stored *stored, int kind, const wg_declaration *declared) {
+  const wg_entry *entry = declared->arrays[kind];
+  wg_stored_array *array = wg_stored_array_of(stored, kind);
+  *array = (wg_stored_array){0};
+  if (!entry) return WG_OK;
+  const wg_tensor *given = &entry->stored.tensor;
+  const wg_tensor *table = &stored->tensor;
+  const int64_t scales = wg_tensor_scales(table);
+  *array = wg_stored_data(&entry->stored);
+  const bool integers = kind == WG_ARRAY_ZERO_POINT;
+  bool fits =
+      !given->quant.form && (integers ? wg_is_integer(given->dtype) && wg_is_integer(table->dtype)
+                                      : wg_dtypes[given->dtype].kind == WG_KIND_FLOAT);
+  // Zero points of a packed table are often packed as it is, in a type that the format has.
+  if (integers && array->count != scales && wg_block_elements(table->dtype) > 1 &&
+      given->shape.rank > 1 && wg_tensor_bytes(given) * wg_block_elements(table->dtype) == scales &&
+      (!array->list_bytes || wg_bytes_for(given->dtype, 1) == 1)) {
+    array->dtype = table->dtype;
+    array->count = scales;
+  }
+  const int64_t rows = declared->arrays[WG_ARRAY_SCALE]->stored.tensor.shape.dims[0];
+  fits &= (array->count == scales && (scales == 1 || given->shape.dims[0] == rows)) ||
+          (array->count == 1 && kind != WG_ARRAY_SCALE);
+  WG_REQUIRE(
+      fits, WG_INVALID_ARGUMENT,
+      "%s \"%.*s\" is %s %s, which does not fit %s %s: it must be %s, and one value, [rows], "
+      "[rows, 1] or [rows, blocks] with blocks dividing the row%s",
+      wg_array_names[kind], wg_quoted(entry->name_length), entry->name, wg_dtype_name(given->dtype),
+      wg_shape_text(&given->shape), wg_dtype_name(table->dtype), wg_shape_text(&table->shape),
+      integers ? "integers" : "floats", kind ? ", as the scale is" : "");
+  return WG_OK;
+}
+
+static wg_status apply(wg_stored *stored, const wg_declaration *declared) {
+  if (declared->dtype.bytes) WG_TRY(retype(stored, declared));
+  const wg_entry *scale = declared->arrays[WG_ARRAY_SCALE];
+  if (!scale) {
+    WG_REQUIRE(!declared->arrays[WG_ARRAY_ZERO_POINT] && !declared->arrays[WG_ARRAY_BIAS],
+               WG_INVALID_ARGUMENT, "a zero point or a bias needs a scale");
+    return WG_OK;
+  }
+  wg_tensor *table = &stored->tensor;
+  table->quant =
+      declared->quant.form ? declared->quant : form_of(&table->shape, &scale->stored.tensor);
+  WG_TRY(wg_tensor_check(table));
+  for (int kind = 0; kind < WG_QUANT_ARRAYS; kind++) WG_TRY(take_array(stored, kind, declared));
+  return WG_OK;
+}
+
+wg_status wg_declare(const wg_entry *table, const wg_declaration *declaration) {
+  wg_stored stored = table->stored;
+  const wg_status status = apply(&stored, declaration);
+  if (status != WG_OK) return wg_blame_tensor(status, table->name, table->name_length);
+  ((wg_entry *)table)->stored = stored;
+  return WG_OK;
+}
+
+// ---- From JSON ----------------------------------------------------------------------------------
+
+typedef struct {
+  wg_file *file;
+  wg_literal in;
+  wg_text word;  // with room for any string of the JSON
+  bool saved;
+} json_reader;
+
+static void read_word(json_reader *json, void (*read)(wg_literal *, wg_text *)) {
+  json->word.length = 0;
+  read(&json->in, &json->word);
+}
+
+static wg_status read_entry(json_reader *json, void (*read)(wg_literal *, wg_text *),
+                            const wg_entry **entry) {
+  read_word(json, read);
+  WG_TRY(wg_literal_check(&json->in));
+  return wg_file_find(json->file, json->word.bytes, json->word.length, entry);
+}
+
+// A float32 is given by its bits, which need neither printing nor parsing.
+static void read_float(wg_literal *in, float *value) {
+  memcpy(value, &(uint32_t){(uint32_t)wg_literal_count(in)}, sizeof *value);
+}
+
+static wg_status read_declaration(json_reader *json) {
+  wg_literal *in = &json->in;
+  const wg_text *key = &json->word;
+  const wg_entry *table;
+  WG_TRY(read_entry(json, wg_literal_key, &table));
+  wg_stored *stored = &((wg_entry *)table)->stored;
+  wg_declaration declared = {0};
+  wg_stored shaped = {0};
+  char dtype[100];
+  wg_literal_open(in, '{');
+  while (wg_literal_more(in, '}')) {
+    read_word(json, wg_literal_key);
+    int kind = 0;
+    while (kind < WG_QUANT_ARRAYS && !wg_text_is(key, wg_array_names[kind])) kind++;
+    if (kind < WG_QUANT_ARRAYS) {
+      WG_TRY(read_entry(json, wg_literal_string, &declared.arrays[kind]));
+      ((wg_entry *)declared.arrays[kind])->stored.is_array |= json->saved;
+    } else if (wg_text_is(key, "dtype")) {
+      declared.dtype = (wg_text){dtype, sizeof dtype, 0};
+      wg_literal_string(in, &declared.dtype);
+    } else if (wg_text_is(key, "shape")) {
+      declared.shape = &shaped.tensor.shape;
+      wg_literal_open(in, '[');
+      while (wg_literal_more(in, ']')) wg_stored_add_axis(&shaped, wg_literal_count(in));
+    } else if (wg_text_is(key, "axis")) {
+      declared.quant.form = WG_QUANT_PER_AXIS;
+      declared.quant.axis = (int)wg_literal_count(in);
+    } else if (wg_text_is(key, "blockSize")) {
+      declared.quant.block_size = wg_literal_count(in);
+    } else if (wg_text_is(key, "minBits") || wg_text_is(key, "maxBits")) {
+      read_float(in, wg_text_is(key, "minBits") ? &stored->min : &stored->max);
+      stored->has_min_max = true;
+    } else {
+      in->cursor.malformed = true;
+    }
+  }
+  if (declared.quant.block_size) declared.quant.form = WG_QUANT_BLOCKED;
+  WG_TRY(wg_literal_check(in));
+  return wg_declare(table, &declared);
+}
+
+// Each shard of a model may bring a map.
+static wg_status read_maps(json_reader *json) {
+  while (wg_literal_peek(&json->in) != WG_NO_BYTE) {
+    wg_literal_open(&json->in, '{');
+    while (wg_literal_more(&json->in, '}')) WG_TRY(read_declaration(json));
+  }
+  return wg_literal_check(&json->in);
+}
+
+static wg_status declare_all(wg_file *file, const char *text, size_t length, bool saved) {
+  wg_source source = wg_source_of(text, length);
+  json_reader json = {file,
+                      {.cursor = {.source = &source, .end = source.size}},
+                      {malloc(length + 1), length, 0},
+                      saved};
+  WG_REQUIRE(json.word.bytes, WG_OUT_OF_MEMORY, "no memory is left for the header");
+  const wg_status status = read_maps(&json);
+  free(json.word.bytes);
+  return status;
+}
+
+wg_status wg_declare_tables(wg_file *file, const char *json, size_t length) {
+  return declare_all(file, json, length, false);
+}
+
+wg_status wg_declare_saved(wg_file *file, const wg_text *json) {
+  if (!json->length) return WG_OK;
+  WG_REQUIRE(declare_all(file, json->bytes, json->length, true) == WG_OK, WG_BAD_FILE,
+             "its __metadata__ does not match its tensors: %s", wg_error_message());
+  const size_t count = file->count;
+  file->count = 0;
+  for (size_t i = 0; i < count; i++) {
+    if (!file->entries[i].stored.is_array) file->entries[file->count++] = file->entries[i];
+  }
+  return wg_file_index(file);
+}

@@ -1,0 +1,25 @@
+// Declaring how a file's tensors are to be read: as another dtype, and with scales that are other
+// tensors of the file. The user may declare this, and so may a .safetensors that we saved.
+#ifndef WG_FORMATS_TABLES_H
+#define WG_FORMATS_TABLES_H
+
+#include "formats/directory.h"
+
+// What is left as zeros stays as the file has it, or follows from the shapes.
+typedef struct {
+  wg_text dtype;  // its name; the bytes along the last axis are read as this type
+  const wg_entry *arrays[WG_QUANT_ARRAYS];
+  const wg_shape *shape;
+  wg_quant quant;  // its form, axis and block size
+} wg_declaration;
+
+// Changes an entry, which has come from `wg_file_find`, or fails and leaves it as it was.
+wg_status wg_declare(const wg_entry *table, const wg_declaration *declaration);
+
+// The same, from the JSON of the option `tables`: a map from names to declarations.
+wg_status wg_declare_tables(wg_file *file, const char *json, size_t length);
+
+// The same for a file's own declarations, whose arrays then leave its directory.
+wg_status wg_declare_saved(wg_file *file, const wg_text *json);
+
+#endif

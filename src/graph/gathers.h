@@ -1,0 +1,32 @@
+// The gathers of a model, as `inspect` lists them.
+#ifndef WG_GRAPH_GATHERS_H
+#define WG_GRAPH_GATHERS_H
+
+#include "graph/graph.h"
+
+typedef struct {
+  const char *name;  // the model's own text, which may hold any byte
+  wg_stored stored;  // its dtype and shape, or what it is `lacking`; -1 is a length left open
+  bool constant;
+  bool untyped, unranked;  // the model does not say
+} wg_gather_operand;
+
+typedef struct wg_gather_entry {
+  int subgraph;
+  int position;      // among the subgraph's operators
+  const char *kind;  // the format's name for it, such as "GATHER_ND" or "GatherND"
+  wg_gather_operand table, indices, result;
+  int nnapi_level;           // the lowest Android API level whose GATHER takes it, or 0
+  const char *nnapi_reason;  // why none does, or NULL
+  struct wg_gather_entry *next;
+} wg_gather_entry;
+
+typedef struct {
+  wg_gather_entry *first;  // in the model's order
+  wg_arena memory;
+} wg_gather_list;
+
+// Gives an entry, which has its kind and operands, its level of NNAPI or the reason for none.
+wg_status wg_judge_for_nnapi(const wg_node *node, wg_arena *arena, wg_gather_entry *entry);
+
+#endif

@@ -1,0 +1,54 @@
+// A model's file as its host gives it, and a new file as a list of what to put in it.
+#ifndef WG_GRAPH_MODEL_FILE_H
+#define WG_GRAPH_MODEL_FILE_H
+
+#include "formats/parts.h"
+#include "tensor/arena.h"
+#include "transfer/blocking.h"
+
+typedef struct wg_model_file {
+  int64_t size;
+  const uint8_t *whole;       // if it is in memory
+  wg_blocking_source source;  // otherwise: the model, and after it its parts
+  // Makes `source` reach the files of external data, and takes over their list. It is given the
+  // source's context, and is NULL if the host cannot open other files.
+  wg_status (*open_parts)(void *context, wg_parts *parts);
+} wg_model_file;
+
+// The range lies inside the file or its parts.
+wg_status wg_model_read(const wg_model_file *file, wg_range range, void *into);
+
+// New bytes; or if `bytes` is NULL, a range of the model's file.
+typedef struct wg_piece {
+  const uint8_t *bytes;
+  wg_range range;
+  struct wg_piece *next;
+} wg_piece;
+
+typedef struct {
+  wg_piece *first, *last;
+  int64_t size;
+} wg_pieces;
+
+wg_status wg_pieces_put(wg_arena *arena, wg_pieces *pieces, const void *bytes, int64_t length);
+wg_status wg_pieces_copy(wg_arena *arena, wg_pieces *pieces, wg_range range);
+
+// Brings all of them into memory, end to end.
+wg_status wg_pieces_join(wg_arena *arena, const wg_model_file *file, const wg_pieces *pieces,
+                         uint8_t **joined);
+
+// A file seen through a window that moves, for a reader that passes over most of it.
+typedef struct {
+  wg_source source;
+  const wg_model_file *file;
+  wg_status failure;  // of the host's read, which is the cause of whatever the reader then says
+  char message[256];
+  uint8_t window[16 << 10];
+} wg_model_view;
+
+wg_status wg_model_view_open(wg_arena *arena, const wg_model_file *file, wg_model_view **view);
+
+// Gives the first cause of a reader's failure, or `status` if it is the reader's own.
+wg_status wg_model_view_blame(const wg_model_view *view, wg_status status);
+
+#endif

@@ -1,0 +1,157 @@
+#include "graph/onnx/external.h"
+
+#include <stdlib.h>
+
+#include "formats/onnx/schema.h"
+#include "tensor/error.h"
+
+// Runtimes map large tensors into memory, which goes by pages.
+enum { ALIGNMENT = 64, PAGE_BYTES = 4096, LARGE_BYTES = 64 << 10 };
+
+typedef enum { MODEL, TRAINING, FUNCTION, GRAPH, NODE, ATTRIBUTE, SPARSE, TENSOR } message_kind;
+
+// Every field that leads to a tensor.
+static const struct {
+  uint8_t from, number, to;
+} WAYS[] = {
+    {MODEL, WG_ONNX_MODEL_GRAPH, GRAPH},
+    {MODEL, WG_ONNX_MODEL_TRAINING, TRAINING},
+    {MODEL, WG_ONNX_MODEL_FUNCTION, FUNCTION},
+    {TRAINING, WG_ONNX_TRAINING_INITIALIZATION, GRAPH},
+    {TRAINING, WG_ONNX_TRAINING_ALGORITHM, GRAPH},
+    {FUNCTION, WG_ONNX_FUNCTION_NODE, NODE},
+    {FUNCTION, WG_ONNX_FUNCTION_ATTRIBUTE, ATTRIBUTE},
+    {GRAPH, WG_ONNX_GRAPH_NODE, NODE},
+    {GRAPH, WG_ONNX_GRAPH_INITIALIZER, TENSOR},
+    {GRAPH, WG_ONNX_GRAPH_SPARSE_INITIALIZER, SPARSE},
+    {NODE, WG_ONNX_NODE_ATTRIBUTE, ATTRIBUTE},
+    {ATTRIBUTE, WG_ONNX_ATTRIBUTE_TENSOR, TENSOR},
+    {ATTRIBUTE, WG_ONNX_ATTRIBUTE_TENSORS, TENSOR},
+    {ATTRIBUTE, WG_ONNX_ATTRIBUTE_GRAPH, GRAPH},
+    {ATTRIBUTE, WG_ONNX_ATTRIBUTE_GRAPHS, GRAPH},
+    {ATTRIBUTE, WG_ONNX_ATTRIBUTE_SPARSE_TENSOR, SPARSE},
+    {ATTRIBUTE, WG_ONNX_ATTRIBUTE_SPARSE_TENSORS, SPARSE},
+    {SPARSE, WG_ONNX_SPARSE_VALUES, TENSOR},
+    {SPARSE, WG_ONNX_SPARSE_INDICES, TENSOR},
+};
+
+// The model is walked twice: to count the tensors and learn the files' sizes, and then to list
+// them.
+typedef struct {
+  wg_onnx_externals *found;
+  wg_parts parts;
+} finder;
+
+// Its frame is large, and would be part of every level of the walk.
+__attribute__((noinline)) static wg_status note_tensor(finder *state, wg_pb message) {
+  wg_onnx_tensor tensor;
+  const wg_status described = wg_onnx_describe(message, &tensor);
+  if (!tensor.external) return WG_OK;
+  WG_TRY(described);
+  WG_REQUIRE(tensor.data.length > 0 || !tensor.stored.lacking[0], WG_UNSUPPORTED_TYPE,
+             "the model cannot be kept whole: the external data of a tensor with %s has no length",
+             tensor.stored.lacking);
+  WG_REQUIRE(tensor.data.offset >= 0 && tensor.data.length >= 0, WG_BAD_FILE,
+             "the offset or length of some external data is not a number");
+  char bytes[WG_PART_NAME_BYTES];
+  wg_text name = {bytes, sizeof bytes, 0};
+  wg_file_part *part;
+  wg_pb_text(tensor.location, &name);
+  WG_TRY(wg_parts_add(&state->parts, &name, &part));
+  const int64_t end = tensor.data.offset + tensor.data.length;
+  if (end > part->size) part->size = end;
+  wg_onnx_externals *found = state->found;
+  if (found->items) {
+    found->items[found->count] =
+        (wg_onnx_external){.message = {message.at, message.end - message.at},
+                           .data = {part->start + tensor.data.offset, tensor.data.length},
+                           .moved_to = -1};
+  }
+  found->count++;
+  return WG_OK;
+}
+
+static wg_status walk(finder *state, wg_pb message, message_kind kind, int depth) {
+  if (kind == TENSOR) return note_tensor(state, message);
+  WG_REQUIRE(depth <= WG_MAX_GRAPH_DEPTH, WG_BAD_FILE,
+             "the model's graphs nest past the limit of %d", WG_MAX_GRAPH_DEPTH);
+  while (wg_pb_next(&message)) {
+    for (size_t i = 0; i < sizeof WAYS / sizeof *WAYS; i++) {
+      if (WAYS[i].from != kind || WAYS[i].number != message.number || message.wire != WG_PB_BYTES)
+        continue;
+      WG_TRY(walk(state, wg_pb_inside(&message), WAYS[i].to, depth + (kind == NODE)));
+    }
+  }
+  return wg_source_check(message.source);
+}
+
+static int by_data(const void *a, const void *b) {
+  const wg_range *first = &(*(wg_onnx_external *const *)a)->data;
+  const wg_range *second = &(*(wg_onnx_external *const *)b)->data;
+  const int64_t apart = first->offset - second->offset;
+  const int64_t difference = apart ? apart : first->length - second->length;
+  return (difference > 0) - (difference < 0);
+}
+
+static wg_status find_twins(const wg_onnx_externals *found, wg_arena *arena) {
+  wg_onnx_external **sorted;
+  WG_TAKE(arena, sorted, found->count);
+  for (int64_t i = 0; i < found->count; i++) sorted[i] = &found->items[i];
+  qsort((void *)sorted, (size_t)found->count, sizeof *sorted, by_data);
+  for (int64_t i = 0; i < found->count; i++) {
+    const bool twin = i > 0 && !by_data((void *)&sorted[i - 1], (void *)&sorted[i]);
+    sorted[i]->first = twin ? sorted[i - 1]->first : sorted[i];
+  }
+  return WG_OK;
+}
+
+static wg_status find(finder *state, wg_source *source, const wg_model_file *file,
+                      wg_arena *arena) {
+  const wg_pb model = wg_pb_open(source, (wg_range){0, source->size});
+  WG_TRY(walk(state, model, MODEL, 0));
+  if (!state->found->count) return WG_OK;
+  WG_TRY(wg_parts_lay_out(&state->parts, source->size));
+  WG_TAKE(arena, state->found->items, state->found->count);
+  state->found->count = 0;
+  WG_TRY(walk(state, model, MODEL, 0));
+  WG_TRY(file->open_parts(file->source.context, &state->parts));
+  return find_twins(state->found, arena);
+}
+
+wg_status wg_onnx_find_externals(wg_source *source, const wg_model_file *file, wg_arena *arena,
+                                 wg_onnx_externals *found) {
+  finder state = {.found = found};
+  const wg_status status = find(&state, source, file, arena);
+  wg_parts_free(&state.parts);
+  return status;
+}
+
+static int holds_position(const void *position, const void *entry) {
+  const wg_range *message = &((const wg_onnx_external *)entry)->message;
+  const int64_t at = *(const int64_t *)position;
+  return at < message->offset ? -1 : at >= message->offset + message->length;
+}
+
+wg_onnx_external *wg_onnx_external_of(const wg_onnx_externals *externals,
+                                      const wg_onnx_tensor *tensor) {
+  if (!externals->count) return NULL;
+  return bsearch(&tensor->location.at, externals->items, (size_t)externals->count,
+                 sizeof *externals->items, holds_position);
+}
+
+wg_status wg_onnx_move_externals(const wg_onnx_externals *externals, wg_arena *arena,
+                                 wg_pieces *data) {
+  static const uint8_t ZEROS[PAGE_BYTES];
+  for (int64_t i = 0; i < externals->count; i++) {
+    wg_onnx_external *tensor = &externals->items[i];
+    if (tensor->value && tensor->value->fate == WG_VALUE_DROPPED) continue;
+    if (tensor->first->moved_to < 0) {
+      const int64_t alignment = tensor->data.length < LARGE_BYTES ? ALIGNMENT : PAGE_BYTES;
+      WG_TRY(wg_pieces_put(arena, data, ZEROS, -data->size & (alignment - 1)));
+      tensor->first->moved_to = data->size;
+      WG_TRY(wg_pieces_copy(arena, data, tensor->data));
+    }
+    tensor->moved_to = tensor->first->moved_to;
+  }
+  return WG_OK;
+}

@@ -1,0 +1,38 @@
+// The tensors of an ONNX model whose data is in other files, wherever in the model they are.
+#ifndef WG_GRAPH_ONNX_EXTERNAL_H
+#define WG_GRAPH_ONNX_EXTERNAL_H
+
+#include "formats/onnx/tensor.h"
+#include "graph/graph.h"
+#include "graph/model_file.h"
+
+// Of graphs in the nodes of graphs. Protobuf itself gives up at about this.
+enum { WG_MAX_GRAPH_DEPTH = 33 };
+
+typedef struct wg_onnx_external {
+  wg_range message;
+  wg_range data;                   // among the model's parts
+  struct wg_onnx_external *first;  // stands for all that have the same data
+  wg_value *value;                 // that it gives, if any
+  wg_value *owner;                 // of the first: the value that stands for theirs
+  int64_t moved_to;                // in the new file, or -1
+} wg_onnx_external;
+
+typedef struct {
+  wg_onnx_external *items;  // in the model's order
+  int64_t count;
+} wg_onnx_externals;
+
+// Also has the host open their files.
+wg_status wg_onnx_find_externals(wg_source *source, const wg_model_file *file, wg_arena *arena,
+                                 wg_onnx_externals *found);
+
+// The entry of a described tensor, or NULL.
+wg_onnx_external *wg_onnx_external_of(const wg_onnx_externals *externals,
+                                      const wg_onnx_tensor *tensor);
+
+// Gives a place in one new file to the data of each tensor that is not dropped.
+wg_status wg_onnx_move_externals(const wg_onnx_externals *externals, wg_arena *arena,
+                                 wg_pieces *data);
+
+#endif

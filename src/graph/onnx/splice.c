@@ -1,0 +1,124 @@
+#include "graph/onnx/splice.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "tensor/error.h"
+
+enum { WIRE_BITS = 3, VARINT_BITS = 7, VARINT_CONTINUES = 1 << VARINT_BITS, MAX_VARINT_BYTES = 10 };
+
+static void put_varint(wg_text *out, uint64_t value) {
+  for (; value >= VARINT_CONTINUES; value >>= VARINT_BITS) {
+    wg_text_put(out, (uint8_t)(value | VARINT_CONTINUES));
+  }
+  wg_text_put(out, (int)value);
+}
+
+static void put_tag(wg_text *out, uint32_t number, wg_pb_wire wire) {
+  put_varint(out, number << WIRE_BITS | wire);
+}
+
+void wg_pb_put_number(wg_text *out, uint32_t number, int64_t value) {
+  put_tag(out, number, WG_PB_VARINT);
+  put_varint(out, (uint64_t)value);
+}
+
+void wg_pb_put_bytes(wg_text *out, uint32_t number, const void *bytes, size_t length) {
+  put_tag(out, number, WG_PB_BYTES);
+  put_varint(out, length);
+  for (size_t i = 0; i < length; i++) wg_text_put(out, ((const uint8_t *)bytes)[i]);
+}
+
+void wg_pb_put_string(wg_text *out, uint32_t number, const char *string) {
+  wg_pb_put_bytes(out, number, string, strlen(string));
+}
+
+size_t wg_pb_begin(wg_text *out, uint32_t number) {
+  put_tag(out, number, WG_PB_BYTES);
+  return out->length;
+}
+
+void wg_pb_end(wg_text *out, size_t begun) {
+  char bytes[MAX_VARINT_BYTES];
+  wg_text length = {bytes, sizeof bytes, 0};
+  put_varint(&length, out->length - begun);
+  if (out->length + length.length <= out->room) {
+    memmove(out->bytes + begun + length.length, out->bytes + begun, out->length - begun);
+    memcpy(out->bytes + begun, bytes, length.length);
+  }
+  out->length += length.length;
+}
+
+// ---- Edits --------------------------------------------------------------------------------------
+
+typedef struct {
+  const wg_pb_edit *next, *end;
+  const char *text;
+  wg_arena *arena;
+  wg_pieces *pieces;
+} splicer;
+
+static bool has_edit_before(const splicer *state, int64_t end) {
+  return state->next < state->end && state->next->field.offset < end;
+}
+
+static wg_status copy(const splicer *state, int64_t start, int64_t end) {
+  return wg_pieces_copy(state->arena, state->pieces, (wg_range){start, end - start});
+}
+
+static wg_status splice_message(splicer *state, wg_pb message);
+
+// A message's length comes first, and is known last.
+static wg_status splice_inside(splicer *state, const wg_pb *field) {
+  wg_pieces *pieces = state->pieces;
+  wg_text head = {.room = 2 * MAX_VARINT_BYTES};
+  WG_TAKE(state->arena, head.bytes, (int64_t)head.room);
+  WG_TRY(wg_pieces_put(state->arena, pieces, head.bytes, 0));
+  wg_piece *piece = pieces->last;
+  const int64_t before = pieces->size;
+  WG_TRY(splice_message(state, wg_pb_inside(field)));
+  put_tag(&head, field->number, WG_PB_BYTES);
+  put_varint(&head, (uint64_t)(pieces->size - before));
+  piece->range.length = (int64_t)head.length;
+  pieces->size += piece->range.length;
+  return WG_OK;
+}
+
+static wg_status splice_field(splicer *state, const wg_pb *field) {
+  const wg_pb_edit *edit = state->next->field.offset == field->start ? state->next++ : NULL;
+  if (edit && !edit->keeps_field) {
+    while (has_edit_before(state, field->at)) state->next++;
+  } else if (has_edit_before(state, field->at)) {
+    WG_TRY(splice_inside(state, field));
+  } else {
+    WG_TRY(copy(state, field->start, field->at));
+  }
+  if (!edit || edit->start == edit->end) return WG_OK;
+  return wg_pieces_put(state->arena, state->pieces, state->text + edit->start,
+                       (int64_t)(edit->end - edit->start));
+}
+
+static wg_status splice_message(splicer *state, wg_pb message) {
+  int64_t done = message.at;
+  while (has_edit_before(state, message.end) && wg_pb_next(&message)) {
+    if (!has_edit_before(state, message.at)) continue;
+    WG_TRY(copy(state, done, message.start));
+    WG_TRY(splice_field(state, &message));
+    done = message.at;
+  }
+  return copy(state, done, message.end);
+}
+
+static int by_position(const void *a, const void *b) {
+  const int64_t difference =
+      ((const wg_pb_edit *)a)->field.offset - ((const wg_pb_edit *)b)->field.offset;
+  return (difference > 0) - (difference < 0);
+}
+
+wg_status wg_pb_splice(wg_source *source, wg_pb_edit *edits, size_t count, const char *text,
+                       wg_arena *arena, wg_pieces *pieces) {
+  qsort(edits, count, sizeof *edits, by_position);
+  splicer state = {edits, edits + count, text, arena, pieces};
+  WG_TRY(splice_message(&state, wg_pb_open(source, (wg_range){0, source->size})));
+  return wg_source_check(source);
+}

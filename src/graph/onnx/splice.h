@@ -1,0 +1,32 @@
+// Changing a few fields of a protobuf file, at any depth, and keeping every other byte.
+#ifndef WG_GRAPH_ONNX_SPLICE_H
+#define WG_GRAPH_ONNX_SPLICE_H
+
+#include "formats/onnx/protobuf.h"
+#include "graph/model_file.h"
+
+// ---- New fields ---------------------------------------------------------------------------------
+//
+// They go into a text. One that has no room learns how much they need.
+
+void wg_pb_put_number(wg_text *out, uint32_t number, int64_t value);
+void wg_pb_put_bytes(wg_text *out, uint32_t number, const void *bytes, size_t length);
+void wg_pb_put_string(wg_text *out, uint32_t number, const char *string);
+
+// What is put between these two is a message.
+size_t wg_pb_begin(wg_text *out, uint32_t number);
+void wg_pb_end(wg_text *out, size_t begun);
+
+// ---- Edits --------------------------------------------------------------------------------------
+
+typedef struct {
+  wg_range field;
+  bool keeps_field;   // the new fields follow it, and do not replace it
+  size_t start, end;  // of the new fields, in the text of all edits
+} wg_pb_edit;
+
+// An edit inside a field that is replaced comes to nothing. No two are of the same field.
+wg_status wg_pb_splice(wg_source *source, wg_pb_edit *edits, size_t count, const char *text,
+                       wg_arena *arena, wg_pieces *pieces);
+
+#endif

@@ -1,0 +1,217 @@
+#include "graph/split/lookup.h"
+
+#include "graph/scales.h"
+#include "tensor/dtype.h"
+#include "tensor/error.h"
+#include "tensor/shape.h"
+
+wg_value *wg_gathered_constant(const wg_node *gather) {
+  wg_value *value = gather->inputs[0];
+  for (int steps = 0; value->producer && steps < WG_MAX_TABLE_STEPS; steps++) {
+    if (!wg_passes_on(value->producer->op)) break;
+    value = value->producer->inputs[0];
+  }
+  return wg_is_constant(value) ? value : NULL;
+}
+
+wg_dtype wg_looked_up_type(const wg_tensor *table) {
+  const bool decoded =
+      table->quant.form != WG_QUANT_NONE ||
+      (wg_dtypes[table->dtype].kind == WG_KIND_FLOAT && table->dtype != WG_FLOAT64);
+  return decoded ? WG_FLOAT32 : table->dtype;
+}
+
+static bool is_decoded(const wg_lookup *lookup) {
+  return lookup->table.stored.tensor.quant.form != WG_QUANT_NONE;
+}
+
+// The type that the rows have so far, on their way from the new input.
+static wg_dtype type_so_far(const wg_lookup *lookup) {
+  const int count = lookup->conversion_count;
+  return count ? lookup->conversions[count - 1].like->tensor.dtype
+               : wg_looked_up_type(&lookup->table.stored.tensor);
+}
+
+static void convert(wg_lookup *lookup, wg_op op, const wg_value *like) {
+  if (op == WG_OP_CAST && type_so_far(lookup) == like->tensor.dtype) return;
+  lookup->conversions[lookup->conversion_count++] = (wg_conversion){op, like};
+}
+
+static wg_status check_supported(const wg_value *value, const char *role) {
+  WG_REQUIRE(!value->obstacle, WG_UNSUPPORTED_TYPE, "%s is not supported: %s", role,
+             value->obstacle);
+  return WG_OK;
+}
+
+// ---- Decoding, which goes with the table --------------------------------------------------------
+
+static wg_status check_scales(const wg_table *table) {
+  const wg_stored *stored = &table->stored;
+  const int64_t zero_points = stored->zero_point.count;
+  WG_REQUIRE(wg_tensor_check(&stored->tensor) == WG_OK &&
+                 stored->scale.count == wg_tensor_scales(&stored->tensor) &&
+                 (zero_points <= 1 || zero_points == stored->scale.count),
+             WG_UNSUPPORTED_TYPE, "its scales do not fit %s %s",
+             wg_dtype_name(stored->tensor.dtype), wg_shape_text(&stored->tensor.shape));
+  return WG_OK;
+}
+
+// Gives the table the scales of a node that decodes it, or that decodes its gathered rows.
+static wg_status take_decoding(const wg_runtime *runtime, wg_lookup *lookup, const wg_node *node,
+                               bool after_gather) {
+  WG_REQUIRE(!is_decoded(lookup) && !lookup->conversion_count, WG_UNSUPPORTED_TYPE,
+             "it is dequantised after another change of type");
+  wg_table table = lookup->table;
+  WG_TRY(runtime->describe_decoding(node, &table));
+  wg_quant *quant = &table.stored.tensor.quant;
+  const int rank = table.stored.tensor.shape.rank;
+  if (quant->form >= WG_QUANT_PER_AXIS) {
+    // The table and its gathered rows end with the same axes.
+    const wg_value *rows = node->inputs[0];
+    const bool counted = quant->axis < 0 || !after_gather || !rows->unranked;
+    if (quant->axis >= 0 && after_gather)
+      quant->axis -= rows->tensor.shape.rank - rank;
+    else if (quant->axis < 0)
+      quant->axis += rank;
+    WG_REQUIRE(!after_gather || (counted && quant->axis > 0 && quant->form == WG_QUANT_PER_AXIS),
+               WG_UNSUPPORTED_TYPE, "its scales go by the ids' positions");
+  }
+  WG_TRY(check_scales(&table));
+  lookup->table = table;
+  return WG_OK;
+}
+
+// Whether QUANTIZE gives back the integers that a lookup decoded with a value's scale.
+static bool can_requantize(const wg_value *value) {
+  const wg_tensor *tensor = &value->tensor;
+  const wg_quant *quant = &tensor->quant;
+  if (quant->form != WG_QUANT_PER_TENSOR || !quant->scale || !(quant->scale[0] > 0x1p-100f))
+    return false;
+  const bool small = quant->scale[0] < 0x1p100f &&
+                     (!quant->zero_point || quant->zero_point[0] == (int16_t)quant->zero_point[0]);
+  return small &&
+         (tensor->dtype == WG_INT8 || tensor->dtype == WG_UINT8 || tensor->dtype == WG_INT16);
+}
+
+// The model goes on with integers, and the new input has them decoded.
+static wg_status requantize(wg_lookup *lookup, const wg_value *like) {
+  WG_REQUIRE(can_requantize(like) && !is_decoded(lookup) && !lookup->conversion_count,
+             WG_UNSUPPORTED_TYPE,
+             "its rows are used as quantised integers, which the model could not get back exactly");
+  wg_copy_scales(&lookup->table.stored, like->stored);
+  convert(lookup, WG_OP_QUANTIZE, like);
+  return WG_OK;
+}
+
+static void take_cast(wg_lookup *lookup, const wg_value *result) {
+  wg_table *table = &lookup->table;
+  const wg_dtype from = table->stored.tensor.dtype;
+  const wg_dtype to = result->tensor.dtype;
+  // Small integers that only become floats are a table with a scale of 1.
+  if (!is_decoded(lookup) && !lookup->conversion_count && wg_is_integer(from) &&
+      wg_element_bits(from) <= 16 && (to == WG_FLOAT32 || to == WG_FLOAT16)) {
+    table->stored.tensor.quant.form = WG_QUANT_PER_TENSOR;
+  }
+  convert(lookup, WG_OP_CAST, result);
+}
+
+static wg_status take_dequantize(const wg_runtime *runtime, wg_lookup *lookup,
+                                 const wg_node *node) {
+  const wg_value *stored = node->inputs[0];
+  if (runtime->check_exact(stored) == WG_OK) {
+    WG_TRY(take_decoding(runtime, lookup, node, false));
+    convert(lookup, WG_OP_CAST, node->result);
+    return WG_OK;
+  }
+  // The runtime rounds in a way of its own, so it has to go on doing this step.
+  wg_tensor row = stored->tensor;
+  row.shape.dims[0] = 1;
+  if (!runtime->dequantizes_alike(stored, &row)) return runtime->check_exact(stored);
+  WG_TRY(requantize(lookup, stored));
+  convert(lookup, WG_OP_DEQUANTIZE, node->result);
+  return WG_OK;
+}
+
+// ---- The way from the table to the rows ---------------------------------------------------------
+
+static wg_status take_steps_to(const wg_runtime *runtime, wg_lookup *lookup,
+                               const wg_value *value) {
+  const wg_node *node = value->producer;
+  if (!node) return WG_OK;
+  WG_TRY(take_steps_to(runtime, lookup, node->inputs[0]));
+  WG_TRY(check_supported(value, "a step before its gather"));
+  if (node->op == WG_OP_DEQUANTIZE) return take_dequantize(runtime, lookup, node);
+  WG_REQUIRE(node->op == WG_OP_CAST || node->op == WG_OP_IDENTITY, WG_UNSUPPORTED_TYPE,
+             "it is reshaped before its gather");
+  WG_REQUIRE(!wg_is_float8(value->tensor.dtype) || node->op == WG_OP_IDENTITY, WG_UNSUPPORTED_TYPE,
+             "it is cast to %s before its gather", wg_dtype_name(value->tensor.dtype));
+  if (node->op == WG_OP_CAST) take_cast(lookup, value);
+  return WG_OK;
+}
+
+// Takes along the one user of rows that are still as they were stored, if it decodes them.
+static void take_follower(const wg_runtime *runtime, wg_lookup *lookup) {
+  const wg_value *rows = lookup->gather->result;
+  wg_node *user = rows->users == 1 ? rows->user : NULL;
+  if (!user || user->inputs[0] != rows || user->result->obstacle) return;
+  if (is_decoded(lookup) || lookup->conversion_count) return;
+  const wg_dtype to = user->result->tensor.dtype;
+  if (user->op == WG_OP_CAST && (to == WG_FLOAT32 || to == WG_FLOAT16)) {
+    take_cast(lookup, user->result);
+  } else if (user->op != WG_OP_DEQUANTIZE || runtime->check_exact(rows) != WG_OK ||
+             take_decoding(runtime, lookup, user, true) != WG_OK) {
+    return;
+  }
+  lookup->last = user;
+}
+
+static wg_status check_takes_rows(const wg_node *gather, const wg_shape *table) {
+  const bool by_axis = gather->op == WG_OP_GATHER || gather->op == WG_OP_EMBEDDING_LOOKUP;
+  WG_REQUIRE(by_axis, WG_UNSUPPORTED_TYPE, "it is read by %s, which is no lookup of rows",
+             gather->op_name);
+  WG_REQUIRE(table->rank >= 2 && wg_shape_product(table, 0, table->rank) > 0, WG_UNSUPPORTED_TYPE,
+             "it has no rows: its shape is %s", wg_shape_text(table));
+  WG_REQUIRE(gather->axis == 0 || gather->axis == -table->rank, WG_UNSUPPORTED_TYPE,
+             "it is gathered along axis %d, not by rows", gather->axis);
+  WG_REQUIRE(gather->batch_dims == 0 || gather->batch_dims == -gather->inputs[1]->tensor.shape.rank,
+             WG_UNSUPPORTED_TYPE, "its gather has batch dimensions");
+  return WG_OK;
+}
+
+static wg_status take_gather(const wg_runtime *runtime, wg_lookup *lookup) {
+  wg_node *gather = lookup->last = lookup->gather;
+  const wg_value *table = gather->inputs[0];
+  const wg_value *rows = gather->result;
+  WG_TRY(check_supported(rows, "its gather's result"));
+  WG_TRY(runtime->check_gather(gather, &table->tensor));
+  if (rows->tensor.dtype != table->tensor.dtype) {
+    WG_REQUIRE(gather->op == WG_OP_EMBEDDING_LOOKUP, WG_UNSUPPORTED_TYPE,
+               "it is %s, and its gather gives %s", wg_dtype_name(table->tensor.dtype),
+               wg_dtype_name(rows->tensor.dtype));
+    WG_TRY(take_decoding(runtime, lookup, gather, false));
+  } else {
+    take_follower(runtime, lookup);
+    const bool quantised = rows->tensor.quant.form || table->tensor.quant.form;
+    if (quantised && lookup->last == gather) return requantize(lookup, rows);
+  }
+  convert(lookup, WG_OP_CAST, lookup->last->result);
+  return WG_OK;
+}
+
+wg_status wg_understand_lookup(const wg_runtime *runtime, wg_lookup *lookup) {
+  const wg_value *constant = lookup->constant;
+  WG_TRY(check_supported(constant, "it"));
+  WG_TRY(check_takes_rows(lookup->gather, &constant->tensor.shape));
+  WG_TRY(wg_trace_ids(lookup->gather->inputs[1], constant->tensor.shape.dims[0], &lookup->ids));
+  // What decodes the table brings the scales, which need not be those that it was stored with.
+  lookup->table.stored = *constant->stored;
+  wg_copy_scales(&lookup->table.stored, &(wg_stored){0});
+  WG_TRY(take_steps_to(runtime, lookup, lookup->gather->inputs[0]));
+  WG_TRY(take_gather(runtime, lookup));
+  const wg_value *rows = lookup->last->result;
+  const bool rounded = rows->tensor.dtype == WG_FLOAT16 && constant->tensor.dtype != WG_FLOAT16;
+  if (rounded && runtime->would_skip_cast && runtime->would_skip_cast(lookup->last)) {
+    convert(lookup, WG_OP_IDENTITY, rows);  // which keeps the cast apart from what follows
+  }
+  return WG_OK;
+}

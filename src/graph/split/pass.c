@@ -1,0 +1,228 @@
+// The rule: a table goes if all that uses it is lookups of rows at the ids of a model input, and
+// they all decode it alike. Each pair of a table and such an input then has one new input.
+#include "graph/split/pass.h"
+
+#include "graph/split/feed.h"
+#include "graph/split/names.h"
+#include "graph/split/table.h"
+#include "tensor/error.h"
+
+enum { MAX_LOOKUPS = 4096, MAX_LISTED_TABLES = 4 };
+
+// The gathers from the same stored bytes.
+typedef struct wg_candidate {
+  wg_lookup *first, *last;
+  wg_split_table *entry;
+  struct wg_candidate *next;
+} candidate;
+
+typedef struct {
+  wg_graph *graph;
+  const wg_split_choice *choice;
+  candidate *candidates, **end;
+  int lookup_count;
+  wg_namer namer;
+} splitter;
+
+// ---- Finding tables -----------------------------------------------------------------------------
+
+// A file's directory tells tensors of one name apart as NAME[position].
+static bool answers_to(wg_name name, const char *given) {
+  const size_t length = (size_t)name.length;
+  if (strlen(given) < length || memcmp(given, name.text, length) != 0) return false;
+  const char *rest = given + length;
+  return !*rest || (*rest == '[' && !strcmp(rest + 1 + strspn(rest + 1, "0123456789"), "]"));
+}
+
+static bool is_named(const wg_split_choice *choice, const wg_value *constant) {
+  for (size_t i = 0; i < choice->name_count; i++) {
+    if (answers_to(constant->name, choice->names[i])) return true;
+  }
+  return false;
+}
+
+// Counts the users on the way to the table that this gather accounts for.
+static void count_uses(const wg_node *gather, const wg_value *constant) {
+  for (const wg_node *node = gather; node; node = node->inputs[0]->producer) {
+    wg_value *value = node->inputs[0];
+    value->owner = constant->owner;
+    if (value->lookups++) return;  // the rest of the way is counted already
+  }
+}
+
+static wg_status note_gather(splitter *state, wg_subgraph *subgraph, wg_node *gather) {
+  wg_value *constant = wg_gathered_constant(gather);
+  if (!constant) return WG_OK;
+  if (constant->stored_bytes < state->choice->min_bytes && !constant->owner->wanted) return WG_OK;
+  WG_REQUIRE(++state->lookup_count <= MAX_LOOKUPS, WG_INVALID_ARGUMENT,
+             "the model is past the limit of %d gathers from tables of that size", MAX_LOOKUPS);
+  count_uses(gather, constant);
+  wg_arena *arena = state->graph->arena;
+  if (!constant->owner->candidate) {
+    WG_TAKE(arena, constant->owner->candidate, 1);
+    *state->end = constant->owner->candidate;
+    state->end = &constant->owner->candidate->next;
+  }
+  candidate *table = constant->owner->candidate;
+  wg_lookup *lookup;
+  WG_TAKE(arena, lookup, 1);
+  *lookup = (wg_lookup){.subgraph = subgraph, .gather = gather, .constant = constant};
+  *(table->last ? &table->last->next : &table->first) = lookup;
+  table->last = lookup;
+  return WG_OK;
+}
+
+static wg_status find_tables(splitter *state) {
+  wg_graph *graph = state->graph;
+  for (int i = 0; i < graph->port_count; i++)
+    graph->ports[i].value->is_input |= !graph->ports[i].from_signature;
+  for (wg_subgraph *in = graph->subgraphs; in < graph->subgraphs + graph->subgraph_count; in++) {
+    for (const wg_value *value = in->values; value; value = value->next) {
+      if (wg_is_constant(value) && is_named(state->choice, value)) value->owner->wanted = true;
+    }
+  }
+  for (wg_subgraph *in = graph->subgraphs; in < graph->subgraphs + graph->subgraph_count; in++) {
+    for (int i = 0; i < in->node_count; i++) {
+      wg_node *node = &in->nodes[i];
+      if (node->op != WG_OP_OTHER) node->inputs[0]->user = node;
+      if (wg_is_gather(node->op)) WG_TRY(note_gather(state, in, node));
+    }
+  }
+  for (wg_subgraph *in = graph->subgraphs; in < graph->subgraphs + graph->subgraph_count; in++) {
+    for (const wg_value *value = in->values; value; value = value->next) {
+      if (value->users > value->lookups) value->owner->stays = true;
+    }
+  }
+  return WG_OK;
+}
+
+static wg_status check_found(const splitter *state, const char *name) {
+  for (const candidate *table = state->candidates; table; table = table->next) {
+    for (const wg_lookup *lookup = table->first; lookup; lookup = lookup->next) {
+      if (answers_to(lookup->constant->name, name)) return WG_OK;
+    }
+  }
+  wg_set_message("no gather reads a table named \"%.*s\"", wg_quoted(strlen(name)), name);
+  const candidate *table = state->candidates;
+  for (int listed = 0; table && listed < MAX_LISTED_TABLES; table = table->next) {
+    wg_set_message("%s%s \"%.*s\"", wg_error_message(), listed++ ? "," : "; the model has",
+                   WG_NAME(table->first->constant->name));
+  }
+  return WG_FAIL(WG_INVALID_ARGUMENT, "%s%s", wg_error_message(), table ? " and more" : "");
+}
+
+// ---- Judging them -------------------------------------------------------------------------------
+
+static wg_status understand(const splitter *state, candidate *table) {
+  WG_REQUIRE(table->first->constant->owner->wanted || !state->choice->only_named,
+             WG_INVALID_ARGUMENT, "it is not among the tables that were named");
+  for (wg_lookup *lookup = table->first; lookup; lookup = lookup->next) {
+    WG_TRY(wg_understand_lookup(state->graph->runtime, lookup));
+    WG_TRY(wg_check_feed(lookup));
+  }
+  WG_REQUIRE(!table->first->constant->owner->stays, WG_INVALID_ARGUMENT,
+             "something other than a gather uses it too, as a tied output layer does");
+  return WG_OK;
+}
+
+static wg_status judge(const splitter *state, candidate *table) {
+  wg_arena *arena = state->graph->arena;
+  wg_split_table *entry = table->entry;
+  if (understand(state, table) != WG_OK) return wg_arena_keep_message(arena, &entry->reason);
+  entry->table = table->first->table;
+  for (const wg_lookup *lookup = table->first; lookup; lookup = lookup->next) {
+    WG_REQUIRE(wg_table_is_at_hand(&lookup->table), WG_BAD_FILE,
+               "table \"%.*s\" is in external data, another file: split this model with the "
+               "command, `wasm-gather split`",
+               WG_NAME(lookup->constant->name));
+    bool alike;
+    WG_TRY(wg_tables_are_alike(state->graph->file, &entry->table, &lookup->table, &alike));
+    if (!alike) entry->reason = "its gathers decode it in different ways";
+  }
+  return WG_OK;
+}
+
+// ---- Taking them out ----------------------------------------------------------------------------
+
+// The name of the new input for some ids. Signatures that share a name for those share this too.
+static wg_status name_input(splitter *state, wg_split_table *entry, const wg_lookup *lookup,
+                            const char **name) {
+  const wg_graph *graph = state->graph;
+  *name = NULL;
+  for (int i = 0; i < graph->port_count; i++) {
+    const wg_port *port = &graph->ports[i];
+    if (port->value != lookup->ids.input || (*name && !port->from_signature)) continue;
+    wg_split_input **end = &entry->inputs;
+    for (; *end; end = &(*end)->next) {
+      const bool usable =
+          *name ? *name == (*end)->input : !wg_is_fed_as(lookup->subgraph, (*end)->input);
+      if (usable && wg_name_is(port->name, (*end)->ids)) break;
+    }
+    if (!*end) {
+      if (!*name) WG_TRY(wg_name_input(&state->namer, port->name, name));
+      WG_TAKE(graph->arena, *end, 1);
+      (*end)->input = *name;
+      (*end)->ids = wg_arena_text(graph->arena, port->name.text, (size_t)port->name.length);
+      if (!(*end)->ids) return WG_OUT_OF_MEMORY;
+    }
+    *name = (*end)->input;
+  }
+  WG_REQUIRE(*name, WG_BAD_FILE, "an input of the model has no name");
+  return WG_OK;
+}
+
+static wg_status take_out(splitter *state, const candidate *table) {
+  wg_graph *graph = state->graph;
+  for (const wg_lookup *lookup = table->first; lookup; lookup = lookup->next) {
+    wg_feed **feed = &lookup->subgraph->feeds;
+    while (*feed && ((*feed)->table != table->entry || (*feed)->ids != lookup->ids.input)) {
+      feed = &(*feed)->next;
+    }
+    wg_name name;
+    if (*feed) {
+      name = (*feed)->input->name;
+    } else {
+      WG_TRY(name_input(state, table->entry, lookup, &name.text));
+      name.length = (int)strlen(name.text);
+      WG_TAKE(graph->arena, *feed, 1);
+      **feed = (wg_feed){.table = table->entry, .ids = lookup->ids.input};
+    }
+    WG_TRY(wg_feed_lookup(graph, lookup, name, *feed));
+  }
+  return WG_OK;
+}
+
+// A copy of a table that nothing uses would keep its bytes in the model.
+static void drop_unused_copies(const wg_graph *graph) {
+  for (wg_subgraph *in = graph->subgraphs; in < graph->subgraphs + graph->subgraph_count; in++) {
+    for (wg_value *value = in->values; value; value = value->next) {
+      const candidate *table = value->owner->candidate;
+      if (!table || table->entry->reason || !wg_is_constant(value)) continue;
+      if (value->fate != WG_VALUE_UNCHANGED) continue;
+      value->users = 1;
+      wg_release(value);
+      in->changed = true;
+    }
+  }
+}
+
+wg_status wg_graph_split(wg_graph *graph, const wg_split_choice *choice, wg_split_table **tables) {
+  splitter state = {.graph = graph, .choice = choice, .namer = {.graph = graph}};
+  state.end = &state.candidates;
+  WG_TRY(find_tables(&state));
+  for (size_t i = 0; i < choice->name_count; i++) WG_TRY(check_found(&state, choice->names[i]));
+
+  // All are judged before any is taken out, while the graph is still as it was read.
+  wg_split_table **end = tables;
+  for (candidate *table = state.candidates; table; table = table->next, end = &(*end)->next) {
+    WG_TAKE(graph->arena, table->entry, 1);
+    WG_TRY(wg_name_table(&state.namer, table->first->constant->name, &table->entry->name));
+    *end = table->entry;
+    WG_TRY(judge(&state, table));
+  }
+  for (const candidate *table = state.candidates; table; table = table->next) {
+    if (!table->entry->reason) WG_TRY(take_out(&state, table));
+  }
+  drop_unused_copies(graph);
+  return WG_OK;
+}

@@ -1,0 +1,76 @@
+// Writing new FlatBuffer objects in front of an old file, to whose objects they may point.
+//
+// Offsets only point forward, so a parent is written first, and each child is given the position
+// `from` of the field that is to point to it. Everything is written twice: the first time, with no
+// memory, only finds how long the front is, and so where the old file will start.
+#ifndef WG_GRAPH_TFLITE_FRONT_H
+#define WG_GRAPH_TFLITE_FRONT_H
+
+#include "formats/tflite/flatbuffer.h"
+#include "graph/tflite/layout.h"
+
+// A set of a table's slots.
+typedef uint16_t wg_slots;
+#define WG_SLOT(slot) ((wg_slots)(1U << (slot)))
+
+#define WG_NO_TABLE ((wg_fb_table){0})
+
+enum { WG_SHARED_VTABLES = 32 };
+
+typedef struct {
+  uint8_t *bytes;  // zeroed; NULL while measuring
+  int64_t size;
+  int64_t old_start;
+  bool lost_field;  // a table that was copied has a field that its layout does not know
+  struct {
+    wg_slots slots;
+    int64_t at;
+  } vtables[WG_SHARED_VTABLES];
+  int vtable_count;
+} wg_front;
+
+// Each of its fields takes four bytes, so tables with the same slots share a vtable.
+typedef struct {
+  wg_front *front;
+  wg_table_kind kind;
+  wg_slots slots;
+  int64_t at;
+} wg_new_table;
+
+void wg_front_put(wg_front *front, int64_t at, const void *data, int64_t length);
+void wg_front_put_word(wg_front *front, int64_t at, int64_t value);
+
+// Points to what is at a position of the old file.
+void wg_front_link_old(wg_front *front, int64_t from, int64_t old);
+
+// Gives the position of the first element. `data` may be NULL. Bytes are followed by a zero, so
+// that they can be a string.
+int64_t wg_front_vector(wg_front *front, int64_t from, const void *data, int64_t count,
+                        int element_bytes);
+
+// The bytes of a buffer, aligned as the schema asks.
+void wg_front_data(wg_front *front, int64_t from, const void *data, int64_t length);
+
+// The slots in which a table has a field.
+wg_slots wg_slots_of(wg_fb_table table);
+
+// A table with fields in `slots`. Those that `old` has too, if it is not absent, are copied.
+wg_new_table wg_front_table(wg_front *front, int64_t from, wg_table_kind kind, wg_fb_table old,
+                            wg_slots slots);
+
+// A copy of `old`, which has fields in the slots `added` even where that has none.
+wg_new_table wg_front_copy(wg_front *front, int64_t from, wg_table_kind kind, wg_fb_table old,
+                           wg_slots added);
+
+// The position of one of a new table's fields.
+int64_t wg_new_field(wg_new_table table, int slot);
+void wg_set_field(wg_new_table table, int slot, int64_t value);
+
+// Points a field to a new string; or to a list of words, the position of whose first it gives.
+void wg_new_string(wg_new_table table, int slot, const char *text, int64_t length);
+int64_t wg_new_list(wg_new_table table, int slot, int64_t count);
+
+// Copies a field, if both tables have its slot. An offset goes on pointing to the old object.
+void wg_copy_field(wg_new_table table, int slot, wg_fb_table old);
+
+#endif

@@ -1,0 +1,66 @@
+// Between a .tflite model and its graph.
+//
+// The FlatBuffer is held in memory. So is the data after it, if the host holds the whole file;
+// otherwise the graph has only the smallest constants from there.
+#ifndef WG_GRAPH_TFLITE_MODEL_H
+#define WG_GRAPH_TFLITE_MODEL_H
+
+#include "formats/tflite/tflite.h"
+#include "graph/graph.h"
+#include "graph/model_file.h"
+
+typedef struct {
+  uint8_t *data;
+  int64_t size;
+} wg_bytes;
+
+// Opens `graph->file`, whose held part becomes `source`.
+wg_status wg_tflite_hold(const wg_graph *graph, wg_source *source, wg_tflite *file);
+
+// The graph refers to the file's bytes, and takes its memory from `graph->arena`.
+wg_status wg_tflite_read_graph(const wg_tflite *file, wg_graph *graph);
+
+// Writes the file again, with what a pass changed. One that is held whole comes as one piece.
+wg_status wg_tflite_write_graph(const wg_tflite *file, const wg_graph *graph, wg_pieces *written);
+
+// ---- Shared by the reader and the writer --------------------------------------------------------
+
+static inline wg_fb_vector wg_fb_tables(wg_fb_table table, int slot) {
+  return wg_fb_list(table, slot, WG_FB_OFFSET_BYTES);
+}
+
+static inline wg_name wg_fb_name(wg_fb_table table, int slot) {
+  const wg_fb_vector text = wg_fb_list(table, slot, 1);
+  return (wg_name){(const char *)table.source->whole + text.at, (int)text.count};
+}
+
+static inline bool wg_tflite_holds(const wg_tflite *file, wg_range range) {
+  return range.offset + range.length <= file->root.source->size;
+}
+
+// The bytes of a range of the file, which are read if they are not held.
+wg_status wg_tflite_bytes(const wg_tflite *file, const wg_graph *graph, wg_range range,
+                          const uint8_t **bytes);
+
+// Fills in a value from one of a subgraph's tensors.
+wg_status wg_tflite_read_value(const wg_tflite *file, const wg_graph *graph, wg_fb_vector tensors,
+                               wg_value *value);
+
+// The buffer of the metadata of a name, or -1.
+int64_t wg_tflite_find_metadata(const wg_tflite *file, const char *name);
+
+// New contents for a buffer of metadata. `contents.data` is NULL if it needs none.
+typedef struct {
+  int64_t buffer;
+  wg_bytes contents;
+} wg_metadata_edit;
+
+// Renumbers the operators in `model_control_dependencies`.
+wg_status wg_tflite_edit_control_edges(const wg_tflite *file, const wg_graph *graph,
+                                       wg_metadata_edit *edit);
+
+// Keeps each remaining input with its own description in `TFLITE_METADATA`.
+wg_status wg_tflite_edit_input_descriptions(const wg_tflite *file, const wg_graph *graph,
+                                            wg_metadata_edit *edit);
+
+#endif

@@ -1,0 +1,68 @@
+// The operators of a .tflite model that the passes know, and the schema's slots that only they
+// read.
+#ifndef WG_GRAPH_TFLITE_OPERATORS_H
+#define WG_GRAPH_TFLITE_OPERATORS_H
+
+#include "formats/tflite/tflite.h"
+#include "graph/graph.h"
+
+enum {
+  WG_OPERATOR_OPCODE_INDEX,
+  WG_OPERATOR_INPUTS,
+  WG_OPERATOR_OUTPUTS,
+  WG_OPERATOR_OPTIONS_TYPE,
+  WG_OPERATOR_OPTIONS,
+  WG_OPERATOR_CUSTOM_OPTIONS,
+  WG_OPERATOR_CUSTOM_OPTIONS_FORMAT,
+  WG_OPERATOR_MUTATING_INPUTS,
+  WG_OPERATOR_INTERMEDIATES,
+  WG_OPERATOR_LARGE_OPTIONS_OFFSET,
+  WG_OPERATOR_LARGE_OPTIONS_SIZE,
+  WG_OPERATOR_OPTIONS_2_TYPE,
+  WG_OPERATOR_OPTIONS_2,
+  WG_OPERATOR_DEBUG_METADATA_INDEX,
+};
+
+enum { WG_CODE_DEPRECATED, WG_CODE_CUSTOM, WG_CODE_VERSION, WG_CODE_BUILTIN };
+
+enum {
+  WG_SIGNATURE_INPUTS,
+  WG_SIGNATURE_OUTPUTS,
+  WG_SIGNATURE_KEY,
+  WG_SIGNATURE_TAG,
+  WG_SIGNATURE_SUBGRAPH,
+};
+
+enum { WG_OPTION_DIMS };  // of RESHAPE and SQUEEZE
+
+enum { WG_TENSOR_MAP_NAME, WG_TENSOR_MAP_TENSOR };
+
+typedef struct {
+  uint8_t code;         // a BuiltinOperator
+  uint8_t op;           // a wg_op
+  uint8_t input_count;  // RESHAPE may have one fewer; 0 for one that is only written
+  uint8_t options;      // the member of its union of options, if we read or write any
+  const char *name;     // of a gather
+} wg_tflite_operator;
+
+// An operator's entry among the model's operator codes.
+wg_fb_table wg_tflite_code_of(const wg_tflite *file, wg_fb_table operator);
+
+int64_t wg_tflite_builtin_code(wg_fb_table code);
+
+// Of an operator that a pass adds.
+const wg_tflite_operator *wg_tflite_operator_for(wg_op op);
+
+// An entry whose `op` is WG_OP_OTHER for an operator that the passes do not know.
+const wg_tflite_operator *wg_tflite_operator_of(const wg_tflite *file, wg_fb_table operator);
+
+// Where in the file's order of inputs a node's input is.
+static inline int wg_tflite_input_position(wg_op op, int input) {
+  return op == WG_OP_EMBEDDING_LOOKUP ? 1 - input : input;
+}
+
+// Reads a node's options. One that has options which they cannot honour becomes WG_OP_OTHER.
+wg_status wg_tflite_read_options(wg_fb_table operator, const wg_tflite_operator * known,
+                                 wg_arena *arena, wg_node *node);
+
+#endif

@@ -1,0 +1,230 @@
+// The graph of a .tflite model: who uses each tensor, and the operators that the passes know.
+#include "graph/tflite/litert.h"
+#include "graph/tflite/model.h"
+#include "graph/tflite/operators.h"
+#include "tensor/error.h"
+
+typedef struct {
+  const wg_tflite *file;
+  wg_graph *graph;
+  wg_value **owners;  // by buffer
+  bool compressed;
+  int64_t steps;  // that are left: tables can share lists, so a small file can name very many
+
+  // Of the subgraph being read.
+  wg_subgraph *subgraph;
+  wg_fb_vector tensors;
+  uint8_t *marks;  // by tensor
+} reader;
+
+enum { WRITTEN = 1, TO_DESCRIBE = 2 };
+
+static wg_status step(reader *in) {
+  WG_REQUIRE(in->steps-- > 0, WG_BAD_FILE, "the model's lists overlap far more than any should");
+  return WG_OK;
+}
+
+static wg_fb_vector indices_in(wg_fb_table table, int slot) {
+  return wg_fb_list(table, slot, sizeof(int32_t));
+}
+
+// Gives NULL for -1, an input that is left out.
+static wg_status value_at(reader *in, wg_fb_vector indices, int64_t position, wg_value **value) {
+  WG_TRY(step(in));
+  const int64_t index = wg_fb_integer_at(indices, position, WG_INT32);
+  WG_REQUIRE(index >= -1 && index < in->tensors.count, WG_BAD_FILE,
+             "the model names tensor %lld of a subgraph that has %lld", (long long)index,
+             (long long)in->tensors.count);
+  *value = index < 0 ? NULL : &in->subgraph->values[index];
+  return WG_OK;
+}
+
+static uint8_t *marks_of(const reader *in, const wg_value *value) {
+  return &in->marks[value->index];
+}
+
+static wg_status count_users(reader *in, wg_fb_vector indices, bool are_outputs) {
+  for (int64_t i = 0; i < indices.count; i++) {
+    wg_value *value;
+    WG_TRY(value_at(in, indices, i, &value));
+    if (!value) continue;
+    value->users++;
+    value->is_output |= are_outputs;
+  }
+  return WG_OK;
+}
+
+// What the caller or an operator writes is no constant, whatever its buffer holds.
+static wg_status mark_written(reader *in, wg_fb_vector indices) {
+  for (int64_t i = 0; i < indices.count; i++) {
+    wg_value *value;
+    WG_TRY(value_at(in, indices, i, &value));
+    if (!value) continue;
+    if (*marks_of(in, value) & WRITTEN) value->obstacle = "it is written twice";
+    *marks_of(in, value) |= WRITTEN;
+    value->stored_bytes = 0;
+  }
+  return WG_OK;
+}
+
+static void note_scale_holders(const reader *in, wg_fb_table tensor, wg_value *value) {
+  const wg_fb_table quantization = wg_fb_child(tensor, WG_TENSOR_QUANTIZATION);
+  const int64_t kind = wg_fb_integer(quantization, WG_QUANTIZATION_DETAILS_TYPE, WG_UINT8, 0);
+  if (kind != WG_DETAILS_BLOCKWISE && kind != WG_DETAILS_MULTI_AXIS) return;
+  const wg_fb_table details = wg_fb_child(quantization, WG_QUANTIZATION_DETAILS);
+  for (int slot = WG_BLOCKWISE_SCALES; slot <= WG_BLOCKWISE_ZERO_POINTS; slot++) {
+    const int64_t index = wg_fb_integer(details, slot, WG_INT32, 0);
+    if (index < 0 || index >= in->tensors.count) continue;
+    value->scales_in[slot] = &in->subgraph->values[index];
+    value->scales_in[slot]->users++;
+  }
+}
+
+static wg_status read_tensor(reader *in, int index) {
+  const wg_fb_table tensor = wg_fb_table_at(in->tensors, index);
+  const int64_t buffer = wg_fb_integer(tensor, WG_TENSOR_BUFFER, WG_UINT32, 0);
+  WG_REQUIRE(buffer == 0 || buffer < in->file->buffers.count, WG_BAD_FILE,
+             "the model names buffer %lld, and has %lld", (long long)buffer,
+             (long long)in->file->buffers.count);
+  wg_value *value = &in->subgraph->values[index];
+  value->name = wg_fb_name(tensor, WG_TENSOR_NAME);
+  value->stored_bytes = buffer ? wg_tflite_buffer(in->file, buffer).length : 0;
+  if (value->stored_bytes) {
+    if (!in->owners[buffer]) in->owners[buffer] = value;
+    value->owner = in->owners[buffer];
+    if (in->compressed) value->obstacle = "the model's constants are compressed";
+  }
+  note_scale_holders(in, tensor, value);
+  return WG_OK;
+}
+
+// An operator without the operands that it should have is left for the runtime to refuse.
+static wg_status read_operands(reader *in, wg_fb_table operator, const wg_tflite_operator *known,
+                               wg_node *node) {
+  const wg_fb_vector inputs = indices_in(operator, WG_OPERATOR_INPUTS);
+  const wg_fb_vector outputs = indices_in(operator, WG_OPERATOR_OUTPUTS);
+  const bool complete =
+      inputs.count == known->input_count || (known->op == WG_OP_RESHAPE && inputs.count == 1);
+  if (known->op == WG_OP_OTHER || !complete || outputs.count != 1) return WG_OK;
+  node->input_count = (int)inputs.count;
+  for (int i = 0; i < node->input_count; i++) {
+    WG_TRY(value_at(in, inputs, wg_tflite_input_position(known->op, i), &node->inputs[i]));
+    if (!node->inputs[i]) return WG_OK;
+  }
+  WG_TRY(value_at(in, outputs, 0, &node->result));
+  if (node->result) node->op = known->op;
+  return WG_OK;
+}
+
+static wg_status read_operator(reader *in, wg_fb_table operator, wg_node *node) {
+  WG_TRY(count_users(in, indices_in(operator, WG_OPERATOR_INPUTS), false));
+  WG_TRY(count_users(in, indices_in(operator, WG_OPERATOR_INTERMEDIATES), false));
+  WG_TRY(mark_written(in, indices_in(operator, WG_OPERATOR_OUTPUTS)));
+  const wg_tflite_operator *known = wg_tflite_operator_of(in->file, operator);
+  WG_TRY(read_operands(in, operator, known, node));
+  WG_TRY(wg_tflite_read_options(operator, known, in->graph->arena, node));
+  if (node->op == WG_OP_OTHER) return WG_OK;
+  node->op_name = known->name;
+  node->result->producer = node;
+  *marks_of(in, node->result) |= TO_DESCRIBE;
+  for (int i = 0; i < node->input_count; i++) *marks_of(in, node->inputs[i]) |= TO_DESCRIBE;
+  in->graph->gather_count += wg_is_gather(node->op);
+  return WG_OK;
+}
+
+static wg_status read_subgraph(reader *in, wg_fb_table stored, wg_subgraph *subgraph) {
+  wg_arena *arena = in->graph->arena;
+  const wg_fb_vector operators = wg_fb_tables(stored, WG_SUBGRAPH_OPERATORS);
+  in->subgraph = subgraph;
+  in->tensors = wg_fb_tables(stored, WG_SUBGRAPH_TENSORS);
+  subgraph->node_count = (int)operators.count;
+  WG_TAKE(arena, subgraph->nodes, operators.count);
+  WG_TRY(wg_take_values(arena, subgraph, in->tensors.count));
+  WG_TAKE(arena, in->marks, in->tensors.count);
+
+  for (int i = 0; i < subgraph->value_count; i++) WG_TRY(read_tensor(in, i));
+  WG_TRY(mark_written(in, indices_in(stored, WG_SUBGRAPH_INPUTS)));
+  for (int i = 0; i < subgraph->value_count; i++) {
+    if (in->marks[i]) in->marks[i] |= TO_DESCRIBE;
+  }
+  WG_TRY(count_users(in, indices_in(stored, WG_SUBGRAPH_OUTPUTS), true));
+  for (int i = 0; i < subgraph->node_count; i++) {
+    WG_TRY(read_operator(in, wg_fb_table_at(operators, i), &subgraph->nodes[i]));
+  }
+  for (int i = 0; i < subgraph->value_count; i++) {
+    if (!(in->marks[i] & TO_DESCRIBE) || subgraph->values[i].obstacle) continue;
+    WG_TRY(wg_tflite_read_value(in->file, in->graph, in->tensors, &subgraph->values[i]));
+  }
+  return WG_OK;
+}
+
+// ---- Ports --------------------------------------------------------------------------------------
+
+// While `graph->ports` is NULL, ports are only counted.
+static wg_status add_port(reader *in, int64_t subgraph, int64_t tensor, const wg_name *alias) {
+  wg_graph *graph = in->graph;
+  WG_TRY(step(in));
+  WG_REQUIRE(subgraph < graph->subgraph_count && tensor >= 0 &&
+                 tensor < graph->subgraphs[subgraph].value_count,
+             WG_BAD_FILE, "an input of the model is tensor %lld of subgraph %lld, which it lacks",
+             (long long)tensor, (long long)subgraph);
+  wg_value *value = &graph->subgraphs[subgraph].values[tensor];
+  if (graph->ports) {
+    graph->ports[graph->port_count] =
+        (wg_port){alias ? *alias : value->name, alias != NULL, &graph->subgraphs[subgraph], value};
+  }
+  graph->port_count++;
+  return WG_OK;
+}
+
+static wg_status add_tensor_ports(reader *in, int64_t subgraph) {
+  const wg_fb_vector inputs =
+      indices_in(wg_fb_table_at(in->file->subgraphs, subgraph), WG_SUBGRAPH_INPUTS);
+  for (int64_t i = 0; i < inputs.count; i++) {
+    WG_TRY(add_port(in, subgraph, wg_fb_integer_at(inputs, i, WG_INT32), NULL));
+  }
+  return WG_OK;
+}
+
+// Callers reach the first subgraph and those with signatures. Operators call the others.
+static wg_status add_ports(reader *in) {
+  in->graph->port_count = 0;
+  const wg_fb_vector signatures = wg_fb_tables(in->file->root, WG_MODEL_SIGNATURE_DEFS);
+  for (int64_t i = 0; i < signatures.count; i++) {
+    const wg_fb_table signature = wg_fb_table_at(signatures, i);
+    const int64_t subgraph = wg_fb_integer(signature, WG_SIGNATURE_SUBGRAPH, WG_UINT32, 0);
+    const wg_fb_vector inputs = wg_fb_tables(signature, WG_SIGNATURE_INPUTS);
+    for (int64_t k = 0; k < inputs.count; k++) {
+      const wg_fb_table input = wg_fb_table_at(inputs, k);
+      const wg_name alias = wg_fb_name(input, WG_TENSOR_MAP_NAME);
+      const int64_t tensor = wg_fb_integer(input, WG_TENSOR_MAP_TENSOR, WG_UINT32, 0);
+      WG_TRY(add_port(in, subgraph, tensor, &alias));
+    }
+    if (subgraph > 0) WG_TRY(add_tensor_ports(in, subgraph));
+  }
+  return add_tensor_ports(in, 0);
+}
+
+static wg_status read_model(const wg_tflite *file, wg_graph *graph) {
+  reader in = {.file = file, .graph = graph, .steps = file->root.source->size * 2};
+  graph->runtime = &wg_litert;
+  graph->names_are_labels = true;
+  // Two features of TFLite Micro: tensors that hold look-up codes, and a place for each tensor.
+  in.compressed = wg_tflite_find_metadata(file, "COMPRESSION_METADATA") >= 0;
+  graph->values_are_fixed = wg_tflite_find_metadata(file, "OfflineMemoryAllocation") >= 0;
+  WG_TAKE(graph->arena, in.owners, file->buffers.count);
+  WG_TAKE(graph->arena, graph->subgraphs, file->subgraphs.count);
+  graph->subgraph_count = (int)file->subgraphs.count;
+  for (int i = 0; i < graph->subgraph_count; i++) {
+    WG_TRY(read_subgraph(&in, wg_fb_table_at(file->subgraphs, i), &graph->subgraphs[i]));
+  }
+  WG_TRY(add_ports(&in));
+  WG_TAKE(graph->arena, graph->ports, graph->port_count);
+  return add_ports(&in);
+}
+
+wg_status wg_tflite_read_graph(const wg_tflite *file, wg_graph *graph) {
+  const wg_status status = read_model(file, graph);
+  WG_TRY(wg_source_check(file->root.source));  // a failed read is the cause of whatever followed
+  return status;
+}

@@ -1,0 +1,96 @@
+// One tensor of a .tflite model as a value: its type, scales and data, or what keeps them from us.
+#include "graph/scales.h"
+#include "graph/tflite/litert.h"
+#include "graph/tflite/model.h"
+#include "ops/cast.h"
+#include "tensor/dtype.h"
+#include "tensor/error.h"
+
+enum { SMALL_BYTES = 64 };  // as a shape has
+
+// Data is used where it lies, unless the file did not align it.
+static wg_status load_data(const wg_tflite *file, const wg_graph *graph, wg_value *value) {
+  wg_tensor *tensor = &value->tensor;
+  const wg_range range = {value->stored->offset, wg_tensor_bytes(tensor)};
+  if (!wg_tflite_holds(file, range) && range.length > SMALL_BYTES) return WG_OK;
+  const uint8_t *stored;
+  WG_TRY(wg_tflite_bytes(file, graph, range, &stored));
+  tensor->capacity = (size_t)range.length;
+  tensor->data = (void *)stored;
+  if ((uintptr_t)stored % wg_dtypes[tensor->dtype].block_bytes == 0) return WG_OK;
+  WG_TRY(wg_take_data(graph->arena, tensor));
+  memcpy(tensor->data, stored, tensor->capacity);
+  return WG_OK;
+}
+
+static bool holds_array(const wg_tflite *file, const wg_stored_array *array) {
+  return wg_tflite_holds(file, (wg_range){array->offset, wg_bytes_for(array->dtype, array->count)});
+}
+
+// Those of blocks are constants, and so may lie after the FlatBuffer.
+static wg_status load_scales(const wg_tflite *file, wg_arena *arena, wg_value *value) {
+  const wg_stored *stored = value->stored;
+  if (!holds_array(file, &stored->scale) || !holds_array(file, &stored->zero_point)) return WG_OK;
+  return wg_take_scales(arena, stored, file->root.source->whole, &value->tensor);
+}
+
+// Gives what is wrong with a described tensor, or NULL, and mends the description where it can.
+static const char *judge(wg_fb_table tensor, wg_stored *stored, const wg_value *value) {
+  if (wg_fb_integer(tensor, WG_TENSOR_IS_VARIABLE, WG_UINT8, 0)) return "a variable";
+  if (stored->lacking[0]) {
+    // A result may declare its table's scales. Folding then finds the right ones.
+    if (!value->producer || stored->tensor.quant.form != WG_QUANT_PER_AXIS) return stored->lacking;
+    wg_copy_scales(stored, &(wg_stored){0});
+  }
+  const bool ranked =
+      stored->tensor.shape.rank > 0 || wg_fb_integer(tensor, WG_TENSOR_HAS_RANK, WG_UINT8, 0);
+  if (!ranked && value->stored_bytes > wg_tensor_bytes(&stored->tensor)) return "an unknown shape";
+  return NULL;
+}
+
+static unsigned dynamic_axes(wg_fb_table tensor) {
+  const wg_fb_vector signature = wg_fb_list(tensor, WG_TENSOR_SHAPE_SIGNATURE, sizeof(int32_t));
+  unsigned axes = 0;
+  for (int axis = 0; axis < WG_MAX_RANK; axis++) {
+    if (wg_fb_integer_at(signature, axis, WG_INT32) < 0) axes |= 1U << axis;
+  }
+  return axes;
+}
+
+static uint8_t traits_of(wg_fb_table quantization, const wg_stored *stored) {
+  if (!wg_fb_integer(quantization, WG_QUANTIZATION_DETAILS_TYPE, WG_UINT8, 0)) return 0;
+  const wg_fb_table details = wg_fb_child(quantization, WG_QUANTIZATION_DETAILS);
+  if (wg_fb_list(details, WG_BLOCKWISE_SHAPE, sizeof(int32_t)).count) return WG_HAS_BLOCK_SHAPE;
+  return stored->scale.dtype == WG_FLOAT16 ? WG_HAS_HALF_SCALES : 0;
+}
+
+wg_status wg_tflite_read_value(const wg_tflite *file, const wg_graph *graph, wg_fb_vector tensors,
+                               wg_value *value) {
+  wg_arena *arena = graph->arena;
+  const wg_fb_table tensor = wg_fb_table_at(tensors, value->index);
+  wg_stored *stored;
+  WG_TAKE(arena, stored, 1);
+  value->stored = stored;
+  const bool described = wg_tflite_describe(file, tensors, value->index, stored) == WG_OK;
+  const char *obstacle = described ? judge(tensor, stored, value) : wg_error_message();
+  WG_TRY(wg_source_check(tensor.source));
+  if (obstacle) {
+    if (described && wg_fb_integer(tensor, WG_TENSOR_EXTERNAL_BUFFER, WG_UINT32, 0)) {
+      value->stored_bytes = wg_tensor_bytes(&stored->tensor);
+    }
+    value->obstacle = wg_arena_text(arena, obstacle, strlen(obstacle));
+    return value->obstacle ? WG_OK : WG_OUT_OF_MEMORY;
+  }
+  value->tensor = stored->tensor;
+  value->dynamic_axes = dynamic_axes(tensor);
+  const wg_fb_table quantization = wg_fb_child(tensor, WG_TENSOR_QUANTIZATION);
+  if (wg_fb_list(quantization, WG_QUANTIZATION_MIN, sizeof(float)).count) value->range_from = value;
+  if (stored->tensor.quant.form != WG_QUANT_NONE) {
+    value->traits = traits_of(quantization, stored);
+    const wg_status status = load_scales(file, arena, value);
+    if (status == WG_OUT_OF_MEMORY) return status;
+    if (status != WG_OK) return wg_arena_keep_message(arena, &value->obstacle);
+  }
+  if (!value->stored_bytes) return WG_OK;
+  return load_data(file, graph, value);
+}

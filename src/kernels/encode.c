@@ -1,0 +1,172 @@
+// float32 to the narrower types.
+#include <math.h>
+
+#include "kernels/kernels.h"
+#include "kernels/simd.h"
+
+enum { BLOCK = 32 };
+
+// Added to a float of at most 2^22, it leaves the nearest integer, ties to even, in the low bits.
+#define ROUNDER 0x1.8p23F
+
+// Four values, of which those past the last one repeat it.
+static f32x4 load_some(const float *values, size_t left) {
+  if (left >= 4) return load_f32(values);
+  const float last = values[left - 1];
+  return (f32x4){values[0], values[left > 1], last, last};
+}
+
+// The lowest `bytes`, 1 or 2, of up to four lanes.
+WG_INLINE void store_some(void *out, i32x4 lanes, size_t bytes, size_t left) {
+  const u8x16 wide = (u8x16)lanes;
+  const u8x16 narrow =
+      bytes == 1
+          ? __builtin_shufflevector(wide, wide, 0, 4, 8, 12, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0)
+          : __builtin_shufflevector(wide, wide, 0, 1, 4, 5, 8, 9, 12, 13, 0, 0, 0, 0, 0, 0, 0, 0);
+  const uint64_t word = ((u64x2)narrow)[0];
+  if (left >= 4) {
+    memcpy(out, &word, 4 * bytes);
+  } else {
+    memcpy(out, &word, left * bytes);
+  }
+}
+
+WG_INLINE i32x4 choose(i32x4 truths, i32x4 yes, i32x4 no) {
+  return (truths & yes) | (~truths & no);
+}
+
+wg_extremes wg_find_extremes(const float *values, size_t count) {
+  f32x4 least = splat(*values), greatest = least;
+  i32x4 special = {0};
+  for (size_t i = 0; i < count; i += 4) {
+    const f32x4 four = load_some(values + i, count - i);
+    least = min_f32(least, four);
+    greatest = max_f32(greatest, four);
+    special |= ~(magnitudes(four) < INFINITY);
+  }
+  if (any_lane(special)) return (wg_extremes){NAN, NAN};
+  wg_extremes found = {least[0], greatest[0]};
+  WG_UNROLL
+  for (int lane = 1; lane < 4; lane++) {
+    if (least[lane] < found.least) found.least = least[lane];
+    if (greatest[lane] > found.greatest) found.greatest = greatest[lane];
+  }
+  return found;
+}
+
+static float largest_magnitude(wg_extremes range) {
+  return fabsf(range.greatest < -range.least ? range.least : range.greatest);
+}
+
+// Drops the lowest bits of floats that are not negative.
+WG_INLINE i32x4 round_off(f32x4 sizes, int bits) {
+  const u32x4 word = (u32x4)sizes;
+  return (i32x4)((word + ((1U << (bits - 1)) - 1) + (word >> bits & 1)) >> bits);
+}
+
+WG_INLINE i32x4 halves_from_floats(wg_dtype dtype, f32x4 values) {
+  enum { SIGN = 0x8000, INFINITE = 0x7c00, QUIET_NAN = 0x7e00, BRAIN_NAN = 0x7fc0 };
+  const f32x4 sizes = magnitudes(values);
+  i32x4 bits = round_off(sizes, 16);
+  i32x4 not_a_number = (i32x4){0} + BRAIN_NAN;
+  if (dtype == WG_FLOAT16) {
+    const i32x4 normal = round_off(sizes, 13) - ((127 - 15) << 10);
+    const i32x4 subnormal = (i32x4)(sizes * 0x1p24F + ROUNDER) & INT16_MAX;
+    bits = choose(sizes < 0x1p-14F, subnormal, min_i32(normal, (i32x4){0} + INFINITE));
+    not_a_number = (i32x4){0} + QUIET_NAN;
+  }
+  return choose(sizes <= INFINITY, bits, not_a_number) | ((i32x4)values >> 16 & SIGN);
+}
+
+void wg_encode_halves(uint16_t *out, wg_dtype dtype, const float *values, size_t count) {
+  for (size_t i = 0; i < count; i += 4) {
+    store_some(out + i, halves_from_floats(dtype, load_some(values + i, count - i)), 2, count - i);
+  }
+}
+
+float wg_encode_symmetric(int8_t *out, const float *values, size_t count, float limit) {
+  const float scale = largest_magnitude(wg_find_extremes(values, count)) / limit;
+  const float divisor = scale > 0 ? scale : 1;
+  for (size_t i = 0; i < count; i += 4) {
+    // A scale that is subnormal may have been rounded down by enough to need the limits.
+    const f32x4 exact = load_some(values + i, count - i) / divisor;
+    const f32x4 within = max_f32(min_f32(exact, splat(limit)), splat(-limit));
+    store_some(out + i, (i32x4)(within + ROUNDER), 1, count - i);
+  }
+  return scale;
+}
+
+void wg_pack_nibbles(uint8_t *out, uint64_t first, const int8_t *codes, size_t count) {
+  out += first / 2;
+  size_t i = first % 2;
+  if (i) *out++ |= (uint8_t)((unsigned)codes[0] << 4);
+  for (; i + 2 <= count; i += 2)
+    *out++ = (uint8_t)(((unsigned)codes[i] & 15) | (unsigned)codes[i + 1] << 4);
+  if (i < count) *out = codes[i] & 15;
+}
+
+// ggml multiplies by the inverse of the scale, which it then stores as float16.
+static float store_scale(uint8_t *block, float scale) {
+  uint16_t half;
+  wg_encode_halves(&half, WG_FLOAT16, &scale, 1);
+  memcpy(block, &half, sizeof half);
+  return scale == 0 ? 0 : 1 / scale;
+}
+
+// Rounds towards zero. What is not finite, which only a subnormal scale or an overflow gives, is 0.
+WG_INLINE i32x4 truncate_codes(f32x4 values) {
+  return __builtin_convertvector((f32x4)((i32x4)values & (magnitudes(values) < INFINITY)), i32x4);
+}
+
+// Ties go away from zero here.
+static void encode_q8_0(uint8_t *block, const float *values, wg_extremes range) {
+  const float inverse = store_scale(block, largest_magnitude(range) / 127);
+  for (size_t i = 0; i < BLOCK; i += 4) {
+    const f32x4 exact = load_f32(values + i) * inverse;
+    store_some(block + 2 + i, truncate_codes(exact * 2) - truncate_codes(exact), 1, 4);
+  }
+}
+
+// The layouts are in decode_gguf_32.c. Without a bias, the first of the largest values is code 0.
+static void encode_nibbles(uint8_t *block, const float *values, wg_extremes range, bool has_bias,
+                           bool has_fifth) {
+  const int top = has_fifth ? 31 : 15;
+  const float centre = has_bias ? 0 : (float)(top + 1) / 2;
+  const float bias = has_bias ? range.least : 0;
+  const float *largest = values;
+  while (!has_bias && fabsf(*largest) != largest_magnitude(range)) largest++;
+  const float inverse =
+      store_scale(block, has_bias ? (range.greatest - bias) / (float)top : *largest / -centre);
+  if (has_bias) store_scale(block + 2, bias);
+  uint8_t codes[BLOCK];
+  for (size_t i = 0; i < BLOCK; i += 4) {
+    const i32x4 four = truncate_codes((load_f32(values + i) - bias) * inverse + (centre + 0.5F));
+    store_some(codes + i, min_i32(four, (i32x4){0} + top), 1, 4);
+  }
+  block += has_bias ? 4 : 2;
+  if (has_fifth) {
+    uint32_t fifth = 0;
+    for (int i = 0; i < BLOCK; i++) fifth |= (uint32_t)(codes[i] >> 4) << i;
+    memcpy(block, &fifth, sizeof fifth);
+    block += sizeof fifth;
+  }
+  store(block, (load(codes) & 15) | (u8x16)((u16x8)(load(codes + BLOCK / 2) & 15) << 4));
+}
+
+void wg_encode_gguf(uint8_t *block, wg_dtype dtype, const float *values) {
+  const wg_extremes range = wg_find_extremes(values, BLOCK);
+  if (dtype == WG_Q8_0) {
+    encode_q8_0(block, values, range);
+  } else {
+    encode_nibbles(block, values, range, dtype == WG_Q4_1 || dtype == WG_Q5_1,
+                   dtype == WG_Q5_0 || dtype == WG_Q5_1);
+  }
+}
+
+void wg_encode_signs(uint8_t *out, const float *values, size_t count) {
+  for (size_t first = 0; first < count; first += 8) {
+    unsigned byte = 0;
+    for (size_t i = first; i < first + 8; i++) byte = byte << 1 | (i < count && values[i] > 0);
+    *out++ = (uint8_t)byte;
+  }
+}

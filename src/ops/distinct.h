@@ -1,0 +1,10 @@
+// Sorting row numbers, and keeping each once.
+#ifndef WG_OPS_DISTINCT_H
+#define WG_OPS_DISTINCT_H
+
+#include "wasm_gather.h"
+
+// The values are in [0, limit), and have room for twice their count. Returns how many are left.
+size_t wg_sort_distinct(int64_t *values, size_t count, int64_t limit);
+
+#endif

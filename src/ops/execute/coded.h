@@ -1,0 +1,10 @@
+// Which tables the kernels on coded rows can take as they are stored.
+#ifndef WG_OPS_EXECUTE_CODED_H
+#define WG_OPS_EXECUTE_CODED_H
+
+#include "kernels/kernels.h"
+
+// Describes such a table, or gives false for one whose rows have to be decoded.
+bool wg_describe_codes(wg_coded_table *coded, const wg_tensor *table, const wg_row_layout *layout);
+
+#endif

@@ -1,0 +1,62 @@
+// The one iterator over the rows of a table. Decoding, pooling, scoring and quantising all take
+// their rows from it, a tile at a time:
+//
+//   for (size_t count; (count = wg_rows_next(&rows, WG_TILE_ROWS)) > 0;) ...rows.tile[0 to
+//   count)...
+#ifndef WG_OPS_EXECUTE_ROWS_H
+#define WG_OPS_EXECUTE_ROWS_H
+
+#include "ops/execute/walk.h"
+#include "ops/execute/warming.h"
+
+enum { WG_TILE_ROWS = WG_WARM_RUNS };
+
+typedef struct {
+  const wg_tensor *table;
+  const wg_row_layout *layout;
+  int64_t tile[WG_TILE_ROWS];  // the latest rows; negative for an id that selects none
+
+  wg_walk *walk;        // if a plan's ids choose the rows
+  const int64_t *list;  // or else a list does, or else they are 0, 1, 2...
+  size_t done, count;
+  size_t
+      quarter;  // if not 0, they come from four quarters of this length in turn, and then the rest
+  bool warms;
+} wg_rows;
+
+// The rows that a lookup's or a bag's ids select. `walk` is for the iterator to use.
+void wg_rows_of_plan(wg_rows *rows, wg_walk *walk, const wg_plan *plan, const wg_operands *in);
+
+// The rows in a list, or without one the first `count`.
+void wg_rows_of_list(wg_rows *rows, const wg_tensor *table, const wg_row_layout *layout,
+                     const int64_t *list, size_t count);
+
+// For work on four rows at a time: a processor fetches ahead well in four places that are far
+// apart, and three times worse in four neighbouring rows. Tiles must then be taken whole.
+static inline void wg_rows_interleave(wg_rows *rows) {
+  rows->quarter = rows->count / WG_TILE_ROWS * (WG_TILE_ROWS / 4);
+}
+
+// Which of the rows, counted as they are listed, comes after `done` others.
+static inline size_t wg_rows_position(const wg_rows *rows, size_t done) {
+  return done < 4 * rows->quarter ? done % 4 * rows->quarter + done / 4 : done;
+}
+
+// Puts up to `most` more rows in the tile, starts to fetch their memory, and returns how many.
+size_t wg_rows_next(wg_rows *rows, size_t most);
+
+// Where a row is stored, if rows are whole bytes.
+static inline const uint8_t *wg_row_bytes(const wg_rows *rows, int64_t row) {
+  return (const uint8_t *)rows->table->data + (size_t)row * rows->layout->bytes;
+}
+
+void wg_decode_row(const wg_rows *rows, int64_t row, float *out);
+
+// A row as float32: where it lies if it is stored so, and else decoded into `spare`.
+static inline const float *wg_row_floats(const wg_rows *rows, int64_t row, float *spare) {
+  if (rows->table->dtype == WG_FLOAT32) return (const float *)wg_row_bytes(rows, row);
+  wg_decode_row(rows, row, spare);
+  return spare;
+}
+
+#endif

@@ -1,0 +1,40 @@
+// Running a search that ops/search.h has planned.
+#ifndef WG_OPS_EXECUTE_SCORE_H
+#define WG_OPS_EXECUTE_SCORE_H
+
+#include "wasm_gather.h"
+
+typedef struct {
+  size_t workspace_bytes;  // aligned for doubles
+
+  wg_metric metric;
+  size_t k;  // at most the table's rows
+  size_t width, query_count;
+  bool one_vector;  // the query has rank 1
+
+  struct wg_query *queries;
+  float *decoded;  // room for the rows being scored
+  size_t scored;   // rows so far
+} wg_search;
+
+// Some rows of a slab, none of which the search has been given before.
+typedef struct {
+  const int64_t *rows;  // or NULL for 0, 1, 2...
+  const int64_t *ids;   // what the result calls each; or NULL for `first_id` plus its row
+  size_t count;
+  int64_t first_id;
+} wg_candidates;
+
+// In floating point, since the sizes have not been checked.
+double wg_search_workspace(double queries, double width, double k);
+
+// Copies the query.
+void wg_search_start(wg_search *search, const wg_tensor *query, void *workspace);
+
+// A slab has the table's dtype, width and form of quantisation.
+void wg_search_add(wg_search *search, const wg_tensor *slab, wg_candidates candidates);
+
+// Ends the search.
+void wg_search_finish(wg_search *search, int32_t *ids, float *scores);
+
+#endif

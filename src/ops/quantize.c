@@ -1,0 +1,170 @@
+#include "ops/quantize.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "kernels/kernels.h"
+#include "ops/execute/rows.h"
+#include "ops/row_layout.h"
+#include "ops/subnormals.h"
+#include "tensor/dtype.h"
+#include "tensor/error.h"
+#include "tensor/tensor.h"
+
+static bool has_own_scales(wg_dtype dtype) {
+  return dtype == WG_INT8 || dtype == WG_INT4;
+}
+
+static wg_status check_options(const wg_quantize_options *options) {
+  const wg_dtype dtype = options->dtype;
+  WG_TRY(wg_tensor_check(&(wg_tensor){.dtype = dtype, .shape = {1, {256}}}));
+  WG_REQUIRE(has_own_scales(dtype) || (dtype >= WG_Q4_0 && dtype <= WG_Q8_0) ||
+                 dtype == WG_FLOAT32 || dtype == WG_FLOAT16 || dtype == WG_BFLOAT16 ||
+                 dtype == WG_BOOL,
+             WG_UNSUPPORTED_TYPE,
+             "quantize gives int8, int4, q8_0, q4_0, q4_1, q5_0, q5_1, float32, float16, bfloat16 "
+             "or bits, not %s",
+             wg_dtype_name(dtype));
+  WG_REQUIRE(options->block_size == 0 || has_own_scales(dtype), WG_INVALID_ARGUMENT,
+             "blockSize is for int8 and int4");
+  return WG_OK;
+}
+
+wg_status wg_quantize_result(const wg_tensor *table, const wg_quantize_options *options,
+                             wg_tensor *result, size_t *workspace_bytes) {
+  WG_TRY(wg_tensor_check(table));
+  WG_TRY(check_options(options));
+  WG_TRY(wg_check_decodable(table, "quantised"));
+  const int last = table->shape.rank - 1;
+  WG_REQUIRE(last == 0 || last == 1, WG_INVALID_ARGUMENT,
+             "quantize takes a vector or a table of rank 2, not shape %s",
+             wg_shape_text(&table->shape));
+  // A row before and after, as float32. Packing int4 uses the second's room.
+  const wg_tensor rows = {.dtype = WG_FLOAT32, .shape = {2, {2, table->shape.dims[last]}}};
+  WG_TRY(wg_tensor_check_fits(&rows));
+  *workspace_bytes = (size_t)wg_tensor_bytes(&rows);
+
+  *result = (wg_tensor){.dtype = options->dtype, .shape = table->shape};
+  if (options->dtype == WG_BOOL) {
+    result->dtype = WG_UINT8;
+    result->shape.dims[last] = (result->shape.dims[last] + 7) / 8;
+  } else if (options->block_size != 0) {
+    result->quant =
+        (wg_quant){.form = WG_QUANT_BLOCKED, .axis = last, .block_size = options->block_size};
+  } else if (has_own_scales(options->dtype)) {
+    result->quant.form = last ? WG_QUANT_PER_AXIS : WG_QUANT_PER_TENSOR;
+  }
+  return wg_tensor_check(result);
+}
+
+// A table or a vector, with an iterator over all its rows.
+typedef struct {
+  wg_tensor table;
+  wg_row_layout layout;
+  wg_rows rows;
+} whole_table;
+
+static void open_rows(whole_table *whole, const wg_tensor *tensor) {
+  whole->table = tensor->shape.rank == 1 ? wg_as_one_row(tensor) : *tensor;
+  whole->layout = wg_row_layout_of(&whole->table);
+  const size_t count = whole->layout.width ? (size_t)whole->table.shape.dims[0] : 0;
+  wg_rows_of_list(&whole->rows, &whole->table, &whole->layout, NULL, count);
+}
+
+static void encode_integers(const wg_tensor *out, size_t row, const float *values, size_t width,
+                            int8_t *spare) {
+  const bool packed = out->dtype == WG_INT4;
+  const size_t block = out->quant.form == WG_QUANT_BLOCKED && out->quant.block_size < (int64_t)width
+                           ? (size_t)out->quant.block_size
+                           : width;
+  int8_t *codes = packed ? spare : (int8_t *)out->data + row * width;
+  float *scale = out->quant.scale + row * ((width - 1) / block + 1);
+  for (size_t at = 0; at < width; at += block) {
+    *scale++ = wg_encode_symmetric(codes + at, values + at, width - at < block ? width - at : block,
+                                   packed ? 7 : 127);
+  }
+  if (packed) wg_pack_nibbles(out->data, (uint64_t)row * width, codes, width);
+}
+
+static void encode_row(const wg_tensor *out, size_t row, const float *values, size_t width,
+                       void *spare) {
+  const wg_dtype dtype = out->dtype;
+  const size_t row_bytes = (size_t)wg_bytes_for(dtype, wg_line_elements(out));
+  if (has_own_scales(dtype)) {
+    encode_integers(out, row, values, width, spare);
+    return;
+  }
+  uint8_t *to = (uint8_t *)out->data + row * row_bytes;
+  if (dtype == WG_FLOAT32) {
+    memcpy(to, values, row_bytes);
+  } else if (dtype == WG_UINT8) {
+    wg_encode_signs(to, values, width);
+  } else if (!wg_is_gguf(dtype)) {
+    wg_encode_halves((uint16_t *)to, dtype, values, width);
+  } else {
+    for (size_t at = 0; at < width;
+         at += (size_t)wg_block_elements(dtype), to += wg_dtypes[dtype].block_bytes) {
+      wg_encode_gguf(to, dtype, values + at);
+    }
+  }
+}
+
+static wg_status check_finite(const float *values, size_t width, int64_t row) {
+  if (!isnan(wg_find_extremes(values, width).least)) return WG_OK;
+  size_t column = 0;
+  while (isfinite(values[column])) column++;
+  return WG_FAIL(WG_INVALID_ARGUMENT, "row %lld has %s at column %zu, which cannot be quantised",
+                 (long long)row, isnan(values[column]) ? "NaN" : "an infinity", column);
+}
+
+wg_status wg_quantize_slab(const wg_tensor *slab, int64_t first_row,
+                           const wg_quantize_options *options, const wg_tensor *given,
+                           void *workspace) {
+  wg_tensor out;
+  size_t workspace_bytes;
+  WG_TRY(wg_quantize_result(slab, options, &out, &workspace_bytes));
+  out.data = given->data;
+  out.capacity = given->capacity;
+  out.quant.scale = given->quant.scale;
+  out.quant.capacity = given->quant.capacity;
+  WG_TRY(wg_check_memory(slab, "the table"));
+  WG_TRY(wg_check_memory(&out, "out"));
+  whole_table in;
+  open_rows(&in, slab);
+  const size_t width = in.layout.width;
+  // Rows of no values still have a scale each.
+  if (width == 0 && out.quant.capacity > 0)
+    memset(out.quant.scale, 0, (size_t)wg_tensor_scales(&out) * sizeof(float));
+  while (wg_rows_next(&in.rows, 1) > 0) {
+    const int64_t row = in.rows.tile[0];
+    const float *values = wg_row_floats(&in.rows, row, workspace);
+    WG_TRY(check_finite(values, width, first_row + row));
+    encode_row(&out, (size_t)row, values, width, (float *)workspace + width);
+  }
+  return WG_OK;
+}
+
+wg_status wg_quantize(const wg_tensor *table, const wg_quantize_options *options,
+                      const wg_tensor *out, void *workspace) {
+  WG_KEEP_SUBNORMALS;
+  return wg_quantize_slab(table, 0, options, out, workspace);
+}
+
+void wg_add_loss(wg_quantize_loss *loss, const wg_tensor *slab, const wg_tensor *quantized,
+                 void *workspace) {
+  whole_table before, after;
+  open_rows(&before, slab);
+  open_rows(&after, quantized);
+  const size_t width = before.layout.width;
+  while (wg_rows_next(&before.rows, 1) > 0) {
+    const float *given = wg_row_floats(&before.rows, before.rows.tile[0], workspace);
+    const float *kept = wg_row_floats(&after.rows, before.rows.tile[0], (float *)workspace + width);
+    const wg_exact_sums sums = wg_sum_exactly(given, kept, width);
+    loss->squared_error += sums.distance;
+    loss->squared_values += sums.squares;
+    for (size_t i = 0; i < width; i++) {
+      const double error = fabs((double)given[i] - kept[i]);
+      if (error > loss->largest_error) loss->largest_error = error;
+    }
+  }
+}

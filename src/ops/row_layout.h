@@ -1,0 +1,15 @@
+// How the rows of a table are stored, which is worked out once for all of them.
+#ifndef WG_OPS_ROW_LAYOUT_H
+#define WG_OPS_ROW_LAYOUT_H
+
+#include "wasm_gather.h"
+
+wg_row_layout wg_row_layout_of(const wg_tensor *table);
+
+// That a valid tensor's elements can be read as float32. `use` completes "cannot be".
+wg_status wg_check_decodable(const wg_tensor *table, const char *use);
+
+// A tensor of any rank as a table of one row.
+wg_tensor wg_as_one_row(const wg_tensor *tensor);
+
+#endif

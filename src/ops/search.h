@@ -1,0 +1,28 @@
+// A search that is given its table a slab at a time, so that the table need never be whole:
+//
+//   wg_search_plan(&search, &table, &query, metric, k);     neither tensor needs data yet
+//   wg_search_start(&search, &query, workspace);
+//   wg_search_add(&search, &slab, candidates);              any number of times, in any order
+//   wg_search_finish(&search, ids, scores);                 which hold `wg_search_shape`
+#ifndef WG_OPS_SEARCH_H
+#define WG_OPS_SEARCH_H
+
+#include "ops/execute/score.h"
+
+wg_status wg_search_plan(wg_search *search, const wg_tensor *table, const wg_tensor *query,
+                         wg_metric metric, int64_t k);
+
+// That a metric can score a table's dtype. Planning checks this too.
+wg_status wg_check_search_table(const wg_tensor *table, wg_metric metric);
+
+// That `ids` is a list of indices. `*bytes` is the room that `wg_distinct_ids` needs for it.
+wg_status wg_check_search_ids(const wg_tensor *ids, size_t *bytes);
+
+// Leaves in `rows` the distinct rows that checked ids name, in order, or fails on one out of
+// bounds.
+wg_status wg_distinct_ids(const wg_tensor *ids, int64_t row_count, int64_t *rows, size_t *count);
+
+// Of the ids and of the scores, given the rows so far.
+wg_shape wg_search_shape(const wg_search *search);
+
+#endif

@@ -1,0 +1,12 @@
+// Static data of which each thread has its own.
+#ifndef WG_TENSOR_PER_THREAD_H
+#define WG_TENSOR_PER_THREAD_H
+
+// WebAssembly without atomics has one thread, and LLVM 14 will not link thread-local data for it.
+#if defined(__wasm__) && !defined(__wasm_atomics__)
+#define WG_PER_THREAD
+#else
+#define WG_PER_THREAD _Thread_local
+#endif
+
+#endif

@@ -1,0 +1,60 @@
+#include "tensor/text.h"
+
+#include <string.h>
+
+bool wg_text_is(const wg_text *text, const char *word) {
+  return text->length == strlen(word) && text->length <= text->room &&
+         !memcmp(text->bytes, word, text->length);
+}
+
+void wg_text_pad(wg_text *text, size_t length, int byte) {
+  while (text->length < length) wg_text_put(text, byte);
+}
+
+void wg_text_patch(wg_text *text, size_t at, uint64_t value, size_t bytes) {
+  if (at + bytes <= text->room) memcpy(text->bytes + at, &value, bytes);
+}
+
+static void put_string(wg_text *text, const char *string, size_t limit) {
+  for (size_t i = 0; i < limit && string[i]; i++) wg_text_put(text, string[i]);
+}
+
+static void put_unsigned(wg_text *text, uint64_t value) {
+  if (value >= 10) put_unsigned(text, value / 10);
+  wg_text_put(text, '0' + (int)(value % 10));
+}
+
+static void put_signed(wg_text *text, int64_t value) {
+  if (value < 0) wg_text_put(text, '-');
+  put_unsigned(text, value < 0 ? 0 - (uint64_t)value : (uint64_t)value);
+}
+
+void wg_text_vprint(wg_text *text, const char *format, va_list args) {
+  for (const char *at = format; *at; at++) {
+    if (*at != '%') {
+      wg_text_put(text, *at);
+    } else if (*++at == 's') {
+      put_string(text, va_arg(args, const char *), SIZE_MAX);
+    } else if (*at == '.') {
+      const size_t length = (size_t)va_arg(args, int);
+      put_string(text, va_arg(args, const char *), length);
+      at += 2;
+    } else if (*at == 'd') {
+      put_signed(text, va_arg(args, int));
+    } else if (*at == 'z') {
+      put_unsigned(text, va_arg(args, size_t));
+      at++;
+    } else {
+      at += 2;
+      if (*at == 'd') put_signed(text, va_arg(args, long long));
+      if (*at == 'u') put_unsigned(text, va_arg(args, unsigned long long));
+    }
+  }
+}
+
+void wg_text_print(wg_text *text, const char *format, ...) {
+  va_list args;
+  va_start(args, format);
+  wg_text_vprint(text, format, args);
+  va_end(args);
+}

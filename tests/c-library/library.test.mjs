@@ -1,0 +1,43 @@
+// The C library under GCC. tests/runtimes/c-library.test.mjs has the other compilers.
+import assert from 'node:assert/strict';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { root } from '../../scripts/lib/shell.mjs';
+import { build, checkConsumer, filesIn, finding, install, output } from './projects.mjs';
+
+const prefix = install('GCC');
+const read = (path) => readFileSync(join(root, path), 'utf8');
+
+test('a plain build installs the library and its public headers', () => {
+  assert.deepEqual(readdirSync(join(prefix, 'include')), ['wasm_gather', 'wasm_gather.h']);
+  assert.deepEqual(
+    filesIn(prefix).filter((name) => /\.(a|wasm)$/.test(name)),
+    ['libwasm_gather.a'],
+  );
+});
+
+test('the example of the docs builds against it, and prints what they say', () => {
+  const page = read('docs/c-library.md');
+  const printed = output(join(build('GCC', 'examples/c-library', finding(prefix)), 'lookup'));
+  assert.ok(page.includes(`\`\`\`c\n${read('examples/c-library/lookup.c')}\`\`\``));
+  assert.ok(page.includes(`\`\`\`text\n${printed}\`\`\``), printed);
+});
+
+test('its names all start with wg_, and threads share no variable', () => {
+  const archive = readdirSync(prefix, { recursive: true }).find((path) => path.endsWith('.a'));
+  const listing = output('nm', ['--defined-only', '--format=sysv', join(prefix, archive)]);
+  const symbols = listing
+    .split('\n')
+    .map((line) => line.split('|').map((cell) => cell.trim()))
+    .filter((cells) => cells.length === 7);
+  assert.ok(symbols.some(([name]) => name === 'wg_run'));
+  for (const [name, , kind, , , , section] of symbols) {
+    if (kind === kind.toUpperCase()) assert.match(name, /^wg_/);
+    assert.doesNotMatch(section, /^\.(bss|data(?!\.rel\.ro))/, name);
+  }
+});
+
+test('add_subdirectory gives exact results from C, C++ and threads, whatever the flags', () => {
+  checkConsumer('GCC', [`-DSOURCE=${root}`, '-DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON']);
+});
