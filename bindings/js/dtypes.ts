@@ -1,10 +1,18 @@
 // Which typed array holds each dtype. Sizes and layouts are the wasm module's business.
 
-type GgufDType = 'q4_0' | 'q4_1' | 'q5_0' | 'q5_1' | 'q8_0' | 'q4_k' | 'q5_k' | 'q6_k';
-type ByteDType = 'uint8' | 'bool' | 'int4' | 'uint4' | 'int2' | GgufDType;
+type GgufDType =
+  | `q${4 | 5}_${0 | 1}`
+  | 'q8_0'
+  | `q${2 | 3 | 4 | 5 | 6}_k`
+  | 'iq3_s'
+  | 'iq4_nl'
+  | 'iq4_xs'
+  | 'mxfp4';
+type EncodedDType = GgufDType | 'float8_e4m3fn' | 'float8_e5m2' | 'rowwise8' | 'rowwise4';
+type ByteDType = 'uint8' | 'bool' | 'int4' | 'uint4' | 'int2' | EncodedDType;
 
 /** The dtypes that a dequantising lookup always gives as float32. */
-export type FloatLike = 'float32' | 'float16' | 'bfloat16' | GgufDType;
+export type FloatLike = 'float32' | 'float16' | 'bfloat16' | EncodedDType;
 
 interface Arrays extends Record<ByteDType, Uint8Array> {
   float32: Float32Array;
@@ -37,7 +45,7 @@ export type DTypeOfArray<A> = A extends { [Symbol.toStringTag]: 'Float16Array' }
     : { [D in OwnDType]: A extends Arrays[D] ? D : never }[OwnDType];
 
 export interface ArrayClass<A = DataOf> {
-  new (length: number): A;
+  new (lengthOrValues: number | DataOf): A;
   new (buffer: ArrayBufferLike, byteOffset: number, length: number): A;
   readonly BYTES_PER_ELEMENT: number;
   readonly name: string;
@@ -73,6 +81,14 @@ export function typedArrayName(value: unknown): string | undefined {
 export function ownDType(arrayName: string): DType {
   return arrayName.replace(/^Big|(Clamped)?Array$/g, '').toLowerCase() as DType;
 }
+
+/** @internal The same by class, which is quicker, for this realm's own classes. */
+export const OWN_DTYPES = new Map<unknown, DType>([
+  [Uint8Array, 'uint8'],
+  ...Object.entries(CLASSES)
+    .filter(([dtype, { name }]) => ownDType(name) === dtype)
+    .map(([dtype, kind]) => [kind, dtype as DType] as const),
+]);
 
 /** @internal ONNX Runtime keeps int4 in an Int8Array. */
 export function canHold(arrayName: string, dtype: DType): boolean {

@@ -33,6 +33,15 @@ export function invalid(message: string): never {
   throw new GatherError('INVALID_ARGUMENT', message);
 }
 
+/** @internal What `make` gives, unless the engine has no room for that typed array. */
+export function allocated<A>(bytes: number, make: () => A): A {
+  try {
+    return make();
+  } catch (cause) {
+    throw new GatherError('OUT_OF_MEMORY', `no room for an array of ${bytes} bytes`, { cause });
+  }
+}
+
 /** @internal A short description of any value, for a message. */
 export function show(value: unknown): string {
   if (typeof value === 'string') return JSON.stringify(value.slice(0, 200));

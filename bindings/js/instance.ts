@@ -1,29 +1,40 @@
 // What `init` gives: one wasm instance, with its own memory, and the operations on it.
-import { call } from './call.js';
-import type { ModuleSource } from './compile.js';
-import { describe } from './describe.js';
-import type { DType } from './dtypes.js';
+
+import type { DType, OwnedData } from './dtypes.js';
 import type { FileAbi } from './files/abi.js';
-import type { AbortOption } from './files/abort.js';
-import type { TensorFile } from './files/file.js';
+import type { LoadOptions, TensorFile } from './files/file.js';
 import { type OpenOptions, openFile, readWhole } from './files/open.js';
-import type { FileSource, PathOpener, RequestOptions } from './files/source.js';
-import { readRequest } from './operations.js';
+import { type SaveOptions, save, type TensorsToSave } from './files/save.js';
+import { Calls } from './operations/call.js';
+import { readRequest } from './operations/operations.js';
+import { Plan } from './operations/plan.js';
 import { integers, knownOptions } from './options.js';
-import { Plan } from './plan.js';
-import type { ResidentTensor } from './resident.js';
-import { instantiate, type Runtime } from './runtime.js';
+import { nearest } from './search/nearest.js';
+import { quantize } from './search/quantize.js';
+import type {
+  Nearest,
+  NearestOptions,
+  QuantizeDType,
+  Quantized,
+  QuantizeOptions,
+} from './search/types.js';
+import type { FileSource, PathOpener, RequestOptions } from './sources/source.js';
+import { describe } from './tensors/describe.js';
+import type { ResidentTensor } from './tensors/resident.js';
+import { allocate, bytesOf, upload } from './tensors/upload.js';
 import type {
   DTypeOf,
   Indices,
   LookupDType,
+  NestedNumbers,
   OperationName,
   OperationOptions,
   OutOption,
   Result,
   TensorLike,
 } from './types.js';
-import { allocate, bytesOf, upload } from './upload.js';
+import type { ModuleSource } from './wasm/compile.js';
+import { instantiate, type Runtime } from './wasm/runtime.js';
 
 type CallOptions<N extends OperationName> = OperationOptions[N] & OutOption;
 
@@ -41,11 +52,13 @@ export interface InitOptions {
 export class WasmGather {
   /** @internal */
   readonly runtime: Runtime<FileAbi>;
+  readonly #calls: Calls;
   readonly #openPath: PathOpener | undefined;
 
   /** @internal */
   constructor(runtime: Runtime<FileAbi>, openPath?: PathOpener) {
     this.runtime = runtime;
+    this.#calls = new Calls(runtime);
     this.#openPath = openPath;
   }
 
@@ -64,6 +77,7 @@ export class WasmGather {
   /** In bytes: what tensors and plans hold, and the size of linear memory, which never shrinks. */
   memoryUsage(): { used: number; reserved: number } {
     const { abi } = this.runtime;
+    this.#calls.forget();
     return { used: abi.memory_used() >>> 0, reserved: abi.memory.buffer.byteLength };
   }
 
@@ -129,6 +143,16 @@ export class WasmGather {
     return this.#call('embeddingBag', table, ids, options);
   }
 
+  /** The rows of a table that are nearest to each query. Every row is scored, as it is stored. */
+  nearest(table: TensorLike, query: TensorLike | NestedNumbers, options?: NearestOptions): Nearest {
+    return nearest(this.runtime, this.#calls, table, query, options);
+  }
+
+  /** A table, or one vector, in another dtype. */
+  quantize<D extends QuantizeDType>(table: TensorLike, options: QuantizeOptions<D>): Quantized<D> {
+    return quantize(this.runtime, table, options) as Quantized<D>;
+  }
+
   /** Validates and plans an operation once, for many runs that allocate nothing. */
   prepare<N extends OperationName, const T extends TensorLike, const O extends OperationOptions[N]>(
     name: N,
@@ -139,18 +163,23 @@ export class WasmGather {
     return new Plan(this.runtime, readRequest(this.runtime, name, [params, indices, options]));
   }
 
-  /** Reads the header of a .safetensors, .npy, .gguf or .tflite file, of any size. */
+  /** Reads the header of a .safetensors, .npy, .gguf, .onnx or .tflite file, of any size. */
   open(source: FileSource, options?: OpenOptions): Promise<TensorFile> {
     return openFile(this.runtime, source, options, this.#openPath);
   }
 
+  /** The bytes of a file that holds these tensors, by name, and that `open` reads back as they are. */
+  save(tensors: TensorsToSave, options?: SaveOptions): OwnedData<'uint8'> {
+    return save(this.runtime, tensors, options);
+  }
+
   /** @internal All of a small file at a path or URL. A missing one is a `MissingFileError`. */
-  readWhole(location: string | URL, options: RequestOptions & AbortOption): Promise<Uint8Array> {
+  readWhole(location: string | URL, options: RequestOptions & LoadOptions): Promise<Uint8Array> {
     return readWhole(location, options, this.#openPath);
   }
 
-  #call<R>(name: OperationName, ...args: [params: unknown, indices: unknown, options: unknown]): R {
-    return call(this.runtime, readRequest(this.runtime, name, args, ['out'])) as R;
+  #call<R>(name: OperationName, params: unknown, indices: unknown, options: unknown): R {
+    return this.#calls.call(name, params, indices, options) as R;
   }
 }
 

@@ -5,8 +5,14 @@ import { invalid, show } from './errors.js';
 
 export type Options = Readonly<Record<string, unknown>>;
 
+const NONE: Options = Object.freeze({});
+
+/**
+ * A copy of the options that are set, whether they are own, inherited or getters. Each is read once,
+ * here, so a caller's code cannot run or change them later in the call.
+ */
 export function knownOptions(given: unknown, names: readonly string[], owner: string): Options {
-  if (given === undefined) return {};
+  if (given === undefined) return NONE;
   if (typeof given !== 'object' || given === null) {
     invalid(`the options of ${owner} must be an object, not ${show(given)}`);
   }
@@ -14,7 +20,12 @@ export function knownOptions(given: unknown, names: readonly string[], owner: st
     if (names.includes(name)) continue;
     invalid(`${owner} has no option ${show(name)}; it takes ${names.join(', ') || 'none'}`);
   }
-  return given as Options;
+  const options: Record<string, unknown> = {};
+  for (const name of names) {
+    const value = (given as Options)[name];
+    if (value !== undefined) options[name] = value;
+  }
+  return options;
 }
 
 export function integer(value: unknown, name: string): number {
@@ -35,14 +46,28 @@ export function isList(value: unknown): value is ArrayLike<unknown> {
   return Array.isArray(value) || typedArrayName(value) !== undefined;
 }
 
-export function integers(list: unknown, name: string): number[] {
-  if (!isList(list)) invalid(`${name} must be an array of integers, not ${show(list)}`);
-  const numbers: number[] = [];
-  for (let i = 0; i < list.length; i++) {
+/** Far past the limit on rank, which C checks. It keeps a mistaken array from being copied. */
+const MOST_AXES = 1024;
+
+/** A value for each of some axes. `name` and `field` are joined only for a message. */
+export function integers(list: unknown, name: string, field = ''): number[] {
+  if (!isList(list)) invalid(`${name}${field} must be an array of integers, not ${show(list)}`);
+  if (list.length > MOST_AXES)
+    invalid(`${name}${field} has ${list.length} values, too many for any rank`);
+  const numbers = new Array<number>(list.length);
+  for (let i = 0; i < numbers.length; i++) {
     const value = list[i];
-    numbers.push(Number.isSafeInteger(value) ? (value as number) : integer(value, `${name}[${i}]`));
+    numbers[i] = Number.isSafeInteger(value)
+      ? (value as number)
+      : integer(value, `${name}${field}[${i}]`);
   }
   return numbers;
+}
+
+export function sameList(a: ArrayLike<unknown>, b: ArrayLike<unknown>): boolean {
+  let same = a.length === b.length;
+  for (let i = 0; same && i < a.length; i++) same = a[i] === b[i];
+  return same;
 }
 
 export function flag(options: Options, name: string, fallback = false): boolean {

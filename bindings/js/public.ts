@@ -2,12 +2,15 @@
 export type { DataOf, DType } from './dtypes.js';
 export { GatherError, type GatherErrorCode } from './errors.js';
 export type { ListedTensor } from './files/directory.js';
-export type { LoadOptions, Progress, TensorFile } from './files/file.js';
+export type { LoadOptions, TensorFile } from './files/file.js';
 export type { OpenOptions } from './files/open.js';
-export type { FileSource, RangeReader } from './files/source.js';
+export type { SaveOptions } from './files/save.js';
+export type { TableDeclaration } from './files/tables.js';
 export type { InitOptions, WasmGather } from './instance.js';
-export type { Plan } from './plan.js';
-export type { ResidentTensor } from './resident.js';
+export type { Plan } from './operations/plan.js';
+export type { Nearest, NearestOptions, QuantizeDType, QuantizeOptions } from './search/types.js';
+export type { FileSource, Progress, RangeReader } from './sources/source.js';
+export type { ResidentTensor } from './tensors/resident.js';
 export type {
   BagInputs,
   EmbeddingBagOptions,

@@ -1,13 +1,15 @@
 // The types of arguments and results.
 import type { DataOf, DType, DTypeOfArray, FloatLike, OwnedData } from './dtypes.js';
 
-/** A stored value q decodes to `(q - zeroPoint) * scale`. */
+/** A stored value q decodes to `(q - zeroPoint) * scale + bias`. */
 export interface Quant {
   /** One number for the tensor, or an array: one for each position on `axis`, or for each block. */
   scale: number | Float32Array;
   zeroPoint?: number | Int32Array;
+  bias?: number | Float32Array;
   axis?: number;
   blockSize?: number;
+  /** `min` and `max` are only carried along. */
   min?: number;
   max?: number;
 }

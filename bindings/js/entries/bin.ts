@@ -2,7 +2,12 @@
 // The `wasm-gather` bin: the WASI command, on Node, with the user's whole file system.
 import { readFileSync } from 'node:fs';
 import { parse, sep } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
+import { withSystemPaths } from '../command/system-paths.js';
 
+// Once wasm memory has grown, a fast call into node:wasi may collect garbage, which crashes V8:
+// https://github.com/nodejs/node/issues/46777
+setFlagsFromString('--no-turbo-fast-api-calls');
 // Importing node:wasi warns that it is experimental, which is no concern of the command's users.
 process.removeAllListeners('warning');
 const { WASI } = await import('node:wasi');
@@ -20,8 +25,8 @@ const wasi = new WASI({
 const module = new WebAssembly.Module(
   readFileSync(new URL('wasm-gather-cli.wasm', import.meta.url)),
 );
-// Unasked to follow links, Node leaves them to the system, which alone can open /dev/fd/N.
-const path_open = (folder: number, _follow: number, ...rest: unknown[]): number =>
-  wasi.wasiImport.path_open(folder, 0, ...rest);
-const imports = { wasi_snapshot_preview1: { ...wasi.wasiImport, path_open } };
-process.exitCode = wasi.start(new WebAssembly.Instance(module, imports));
+const memory = () => instance.exports.memory as WebAssembly.Memory;
+const instance: WebAssembly.Instance = new WebAssembly.Instance(module, {
+  wasi_snapshot_preview1: withSystemPaths(wasi.wasiImport, root, memory),
+});
+process.exitCode = wasi.start(instance);

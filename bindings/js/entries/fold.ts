@@ -1,12 +1,13 @@
 // `wasm-gather/fold`, with its wasm embedded.
-import base64 from 'base64:wasm-gather-fold.wasm';
-import { embedded } from '../compile.js';
-import { fold } from '../fold/fold.js';
-import type { FoldOptions, FoldResult } from '../fold/types.js';
+import packed from 'packed:wasm-gather-fold.wasm';
+import { fold } from '../models/fold.js';
+import { split } from '../models/split.js';
+import type { FoldOptions, FoldResult, SplitOptions, SplitResult } from '../models/types.js';
+import { embedded, unpack } from '../wasm/compile.js';
 
-export * from '../fold/public.js';
+export * from '../models/public.js';
 
-const foldModule = embedded(base64);
+const foldModule = embedded(() => unpack(packed));
 
 /** Replaces each gather of a .tflite model whose inputs are constant with its result. */
 export function foldConstants(
@@ -14,4 +15,12 @@ export function foldConstants(
   options?: FoldOptions,
 ): Promise<FoldResult> {
   return fold(foldModule, model, options);
+}
+
+/** Takes the embedding tables out of an ONNX or .tflite model, which is then fed their rows. */
+export function splitTables(
+  model: Uint8Array | ArrayBuffer,
+  options?: SplitOptions,
+): Promise<SplitResult> {
+  return split(foldModule, model, options);
 }

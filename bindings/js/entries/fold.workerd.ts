@@ -1,13 +1,21 @@
 // `wasm-gather/fold` for workerd, which compiles no wasm from bytes and so imports the file.
 import module from 'compiled:wasm-gather-fold.wasm';
-import { fold } from '../fold/fold.js';
-import type { FoldOptions, FoldResult } from '../fold/types.js';
+import { fold } from '../models/fold.js';
+import { split } from '../models/split.js';
+import type { FoldOptions, FoldResult, SplitOptions, SplitResult } from '../models/types.js';
 
-export * from '../fold/public.js';
+export * from '../models/public.js';
 
 export function foldConstants(
   model: Uint8Array | ArrayBuffer,
   options?: FoldOptions,
 ): Promise<FoldResult> {
   return fold(() => module, model, options);
+}
+
+export function splitTables(
+  model: Uint8Array | ArrayBuffer,
+  options?: SplitOptions,
+): Promise<SplitResult> {
+  return split(() => module, model, options);
 }

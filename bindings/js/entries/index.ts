@@ -1,11 +1,13 @@
 // The main entry for pages, Workers and bundlers.
-import base64 from 'base64:wasm-gather.wasm';
-import { embedded } from '../compile.js';
 import { createInstance, type InitOptions, type WasmGather } from '../instance.js';
+import { embedded, unpack } from '../wasm/compile.js';
 
 export * from '../public.js';
 
-const libraryModule = embedded(base64);
+// It comes last, where gzip mixes the least code into the blocks of its base64.
+import packed from 'packed:wasm-gather.wasm';
+
+const libraryModule = embedded(() => unpack(packed));
 
 /** A new instance, with its own memory. Dropping it frees all of that. */
 export function init(options?: InitOptions): Promise<WasmGather> {

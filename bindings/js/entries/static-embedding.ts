@@ -1,4 +1,5 @@
 // wasm-gather/static-embedding: text to vectors with a model2vec model.
 export type { HubModel, ModelSource } from '../static-embedding/folder.js';
 export { loadStaticEmbedding, type StaticEmbeddingOptions } from '../static-embedding/load.js';
-export type { StaticEmbedding, TokenBags } from '../static-embedding/model.js';
+export type { StaticEmbedding } from '../static-embedding/model.js';
+export type { TokenBags } from '../static-embedding/tokenizer.js';

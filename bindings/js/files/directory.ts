@@ -1,15 +1,19 @@
 // A file's header: read by the module, with the bytes that it asks for.
-import type { Handle } from '../abi.js';
+
 import type { DType } from '../dtypes.js';
-import { type FileRuntime, ioNumbers, WANTS_BYTES } from './abi.js';
-import type { Read, Reader } from './reader.js';
+import { until } from '../sources/abort.js';
+import { type Part, Parts } from '../sources/parts.js';
+import { Scope } from '../tensors/upload.js';
+import type { Handle } from '../wasm/abi.js';
+import { type FileRuntime, ioNumbers, textHandle, WANTS_BYTES, WANTS_SIZES } from './abi.js';
+import type { Read, ReadQueue } from './read-queue.js';
 
 export interface ListedTensor {
   readonly name: string;
   /** Null for a tensor that cannot be loaded. */
   readonly dtype: DType | null;
   readonly shape: readonly number[];
-  /** Only where `dtype` is null: why, as in `'type iq4_nl'`. */
+  /** Only where `dtype` is null: why, as in `'type nvfp4'`. */
   readonly unsupported?: string;
 }
 
@@ -26,27 +30,52 @@ function* wantedReads(runtime: FileRuntime, file: Handle, maxRead: number): Gene
   }
 }
 
-/** @internal The handle of the parsed file, for the caller to release. */
+function namedParts(runtime: FileRuntime, file: Handle): Part[] {
+  const parts: Part[] = [];
+  for (;;) {
+    const name = runtime.abi.file_part(file, parts.length);
+    if (!name) return parts;
+    const [start, size] = ioNumbers(runtime, 2);
+    parts.push({ name: runtime.text(name), start, size });
+  }
+}
+
+/** @internal The handle of the parsed file, with `tables` declared, for the caller to release. */
 export async function readDirectory(
   runtime: FileRuntime,
-  reader: Reader,
+  queue: ReadQueue,
+  tables: string,
   signal: AbortSignal,
 ): Promise<Handle> {
   const { abi } = runtime;
-  const { size, maxRead } = reader.source;
-  const file = runtime.created(abi.file_new(BigInt(size)));
+  const { source } = queue;
+  const file = runtime.created(abi.file_new(BigInt(source.size)));
+  const scope = new Scope(runtime);
   try {
+    const whole = source instanceof Parts ? source : undefined;
+    if (whole) abi.file_follow(file, textHandle(runtime, scope, `${whole.ownName}\0`));
     for (;;) {
       const status = abi.file_parse(file);
-      if (status !== WANTS_BYTES) {
-        runtime.check(status, reader.source.name);
-        return file;
+      if (status === WANTS_BYTES) {
+        await queue.readHeader(wantedReads(runtime, file, source.maxRead), signal);
+        continue;
       }
-      await reader.readAll(wantedReads(runtime, file, maxRead), signal);
+      if (status !== WANTS_SIZES) runtime.check(status, source.name);
+      if (whole?.parts.length === 1) {
+        const parts = namedParts(runtime, file);
+        await until(signal, () => whole.join(parts, queue.options.concurrency ?? undefined));
+        for (const [i, { size }] of parts.entries()) abi.file_size_part(file, i, BigInt(size));
+      }
+      if (status === WANTS_SIZES) continue;
+      runtime.check(abi.file_declare(file, textHandle(runtime, scope, tables)), 'tables');
+      return file;
     }
   } catch (error) {
     abi.file_release(file);
+    if (Object(error).code === 'BAD_FILE') await source.checkSize?.(signal);
     throw error;
+  } finally {
+    scope.dispose();
   }
 }
 

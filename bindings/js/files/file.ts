@@ -1,71 +1,79 @@
 // An open file of tensors.
-import type { Handle } from '../abi.js';
-import { call, checkOut, readOut } from '../call.js';
-import { describe } from '../describe.js';
+
 import type { DType } from '../dtypes.js';
 import { GatherError, invalid, show } from '../errors.js';
-import { planRequest, type Request, readRequest } from '../operations.js';
+import { planRequest, readRequest } from '../operations/operations.js';
+import { checkOut, readOut, runPlan } from '../operations/results.js';
 import { knownOptions } from '../options.js';
-import { ResidentTensor } from '../resident.js';
+import { newSearch, readSearch, resultOf } from '../search/nearest.js';
+import type { Nearest, NearestOptions } from '../search/types.js';
+import { type AbortOption, cancellable } from '../sources/abort.js';
+import type { Progress } from '../sources/source.js';
+import { describe } from '../tensors/describe.js';
+import { ResidentTensor } from '../tensors/resident.js';
+import { bytesOf, type Operand, Scope } from '../tensors/upload.js';
 import type {
   EmbeddingBagOptions,
   EmbeddingLookupOptions,
   Indices,
+  NestedNumbers,
   OutOption,
   Result,
+  TensorLike,
 } from '../types.js';
-import { bytesOf, type Operand, Scope } from '../upload.js';
-import type { FileRuntime } from './abi.js';
-import { type AbortOption, cancellable } from './abort.js';
+import type { Handle } from '../wasm/abi.js';
+import { type FileRuntime, textHandle } from './abi.js';
 import { type ListedTensor, listTensors } from './directory.js';
-import type { Reader } from './reader.js';
-import type { RowCache } from './row-cache.js';
+import type { ReadQueue } from './read-queue.js';
+import { Rows } from './rows.js';
+import { scan } from './scan.js';
 import { Transfer } from './transfer.js';
-
-/** In bytes of the file. */
-export interface Progress {
-  loaded: number;
-  total: number;
-}
 
 export interface LoadOptions extends AbortOption {
   onProgress?: ((progress: Progress) => void) | undefined;
 }
 
-const CLOSED = 'the file is closed';
+const LOAD_OPTIONS = ['onProgress', 'signal'];
 
-/** The transfer has applied these options to the ids, and left -1 for a row that is left out. */
-const APPLIED = { wrapNegative: false, outOfBounds: 'zero', paddingIndex: undefined };
+function checkLoadOptions(options: LoadOptions): LoadOptions {
+  const { onProgress } = options;
+  if (onProgress != null && typeof onProgress !== 'function') {
+    invalid(`onProgress must be a function, not ${show(onProgress)}`);
+  }
+  return options;
+}
+
+const CLOSED = 'the file is closed';
 
 /** What `wg.open` gives. Calls may overlap. */
 export class TensorFile {
-  readonly format: 'safetensors' | 'npy' | 'gguf' | 'tflite';
+  readonly format: 'safetensors' | 'npy' | 'gguf' | 'onnx' | 'tflite';
   /** In the header's order. */
   readonly tensors: ListedTensor[];
   /** In bytes. */
   readonly size: number;
   readonly #runtime: FileRuntime;
   readonly #handle: Handle;
-  readonly #reader: Reader;
-  readonly #cache: RowCache;
+  readonly #queue: ReadQueue;
+  readonly #rows: Rows;
   readonly #closing = new AbortController();
   readonly #calls = new Set<Promise<unknown>>();
   #closed: Promise<void> | undefined;
 
-  /** @internal Takes over the handle and the reader's source. */
-  constructor(runtime: FileRuntime, handle: Handle, reader: Reader, cache: RowCache) {
+  /** @internal Takes over the handle and the queue's source. */
+  constructor(runtime: FileRuntime, handle: Handle, queue: ReadQueue) {
     this.format = runtime.text(runtime.abi.file_format(handle)) as TensorFile['format'];
     this.tensors = listTensors(runtime, handle);
-    this.size = reader.source.size;
+    this.size = queue.source.size;
     this.#runtime = runtime;
     this.#handle = handle;
-    this.#reader = reader;
-    this.#cache = cache;
+    this.#queue = queue;
+    this.#rows = new Rows(queue);
   }
 
   /** How many bytes have come from the source so far, the header's included. */
   get bytesRead(): number {
-    return this.#reader.bytesRead;
+    return this.#queue.bytesRead;
   }
 
   /** Streams a whole tensor into linear memory, as stored. A file's only tensor needs no name. */
@@ -74,29 +82,18 @@ export class TensorFile {
   async load(name?: string | LoadOptions, options?: LoadOptions): Promise<ResidentTensor> {
     if (options === undefined && typeof name === 'object' && name)
       return this.load(undefined, name as LoadOptions);
-    const { onProgress, signal } = knownOptions(
-      options,
-      ['onProgress', 'signal'],
-      'load',
-    ) as LoadOptions;
-    if (onProgress != null && typeof onProgress !== 'function') {
-      invalid(`onProgress must be a function, not ${show(onProgress)}`);
-    }
-    return this.#run(signal, async (stop) => {
-      const transfer = new Transfer(this.#runtime, this.#find(name));
-      try {
-        const total = transfer.bytes;
-        let loaded = 0;
-        const arrived = (bytes: number): void => {
-          loaded += bytes;
-          onProgress?.({ loaded, total });
-        };
-        await undefined; // a source may answer at once, and onProgress must not run before load returns
-        await this.#reader.readAll(transfer.reads(this.#reader.source.maxRead, arrived), stop);
-        return transfer.finish();
-      } finally {
-        transfer.dispose();
-      }
+    const { onProgress, signal } = checkLoadOptions(knownOptions(options, LOAD_OPTIONS, 'load'));
+    return this.#run(signal, async (scope, stop) => {
+      const transfer = scope.own(new Transfer(this.#runtime, this.#find(name)));
+      let loaded = 0;
+      const reads = transfer.reads(this.#queue, (bytes) => {
+        loaded += bytes;
+        onProgress?.({ loaded, total });
+      });
+      const total = reads.reduce((sum, { length }) => sum + length, 0);
+      await undefined; // a source may answer at once, and onProgress must not run before load returns
+      await this.#queue.readAll(reads, stop);
+      return transfer.finish();
     });
   }
 
@@ -118,14 +115,33 @@ export class TensorFile {
     return this.#onRows('embeddingBag', name, ids, options) as Promise<Result<'float32', O>>;
   }
 
+  /** As `wg.nearest`. It reads only the rows in `ids`, or else streams the table a slab at a time. */
+  async nearest(
+    name: string | undefined,
+    query: TensorLike | NestedNumbers,
+    options?: NearestOptions & LoadOptions,
+  ): Promise<Nearest> {
+    const runtime = this.#runtime;
+    const request = readSearch(runtime, query, options, LOAD_OPTIONS);
+    const { onProgress, signal } = checkLoadOptions(request.options);
+    return this.#run(signal, async (scope, stop) => {
+      const entry = this.#find(name);
+      const search = newSearch(runtime, scope, this.#describe(scope, entry).handle, request);
+      scope.own({ dispose: () => runtime.abi.search_release(search) });
+      await scan(runtime, entry, search, this.#queue, request.ids && this.#rows, stop, onProgress);
+      return resultOf(runtime, search);
+    });
+  }
+
   /** Fails the calls under way, and frees all but the tensors that were loaded. */
   close(): Promise<void> {
     this.#closed ??= (async () => {
       this.#closing.abort(new GatherError('INVALID_ARGUMENT', CLOSED));
       await Promise.allSettled(this.#calls);
       this.#runtime.abi.file_release(this.#handle);
-      this.#cache.clear();
-      await this.#reader.source.close?.();
+      this.#rows.cache.clear();
+      await this.#queue.store?.flush();
+      await this.#queue.source.close?.();
     })();
     return this.#closed;
   }
@@ -133,8 +149,14 @@ export class TensorFile {
   declare [Symbol.asyncDispose]: () => Promise<void>;
 
   /** Starts `work` at once, with a signal that fires when the caller aborts or the file closes. */
-  async #run<T>(signal: unknown, work: (stop: AbortSignal) => Promise<T>): Promise<T> {
-    const running = cancellable(signal, work, this.#closing.signal);
+  async #run<T>(
+    signal: unknown,
+    work: (scope: Scope, stop: AbortSignal) => Promise<T>,
+  ): Promise<T> {
+    const scope = new Scope(this.#runtime);
+    const running = cancellable(signal, (stop) => work(scope, stop), this.#closing.signal).finally(
+      () => scope.dispose(),
+    );
     this.#calls.add(running);
     return running.finally(() => this.#calls.delete(running));
   }
@@ -146,36 +168,19 @@ export class TensorFile {
     }
     const scope = new Scope(runtime);
     try {
-      const bytes =
-        name == null ? undefined : describe(runtime, new TextEncoder().encode(name), 'name');
-      return runtime.created(runtime.abi.file_find(this.#handle, scope.handle(bytes)));
+      const text = name == null ? 0 : textHandle(runtime, scope, name);
+      return runtime.created(runtime.abi.file_find(this.#handle, text));
     } finally {
       scope.dispose();
     }
   }
 
-  /** Checks a call against the file's tensor, before any I/O, and copies its inputs. */
-  #planRows(scope: Scope, given: Request, name: unknown, out?: Operand): [Transfer, Request] {
+  /** A tensor with no data, to check a call against before any I/O. */
+  #describe(scope: Scope, entry: Handle): ResidentTensor {
     const runtime = this.#runtime;
-    const { abi } = runtime;
-    // Resident inputs are copied too, since the caller may reuse them while this waits.
-    const copy = (input: Operand | undefined) =>
-      input &&
-      scope.resident(input instanceof ResidentTensor ? describe(runtime, input, 'ids') : input);
-    const [indices, offsets, weights] = [given.indices, given.offsets, given.weights].map(copy);
-    const entry = this.#find(name);
-    const params = scope.own(
-      new ResidentTensor(runtime, runtime.created(abi.entry_describe(entry))),
+    return scope.own(
+      new ResidentTensor(runtime, runtime.created(runtime.abi.entry_describe(entry))),
     );
-    const request = { ...given, params, indices: indices as Operand, offsets, weights };
-    const { plan, tensors } = planRequest(runtime, scope, request);
-    try {
-      if (out) checkOut(runtime, plan, out);
-      const transfer = new Transfer(runtime, entry, plan, tensors.indices);
-      return [transfer, { ...request, options: { ...given.options, ...APPLIED } }];
-    } finally {
-      abi.plan_release(plan);
-    }
   }
 
   async #onRows(
@@ -193,26 +198,43 @@ export class TensorFile {
       ['out', 'signal'],
     );
     const out = readOut(runtime, given);
-    return this.#run(given.options.signal, async (stop) => {
-      const scope = new Scope(runtime);
-      let transfer: Transfer | undefined;
-      try {
-        let request: Request;
-        [transfer, request] = this.#planRows(scope, given, name, out);
-        transfer.takeFrom(this.#cache);
-        await this.#reader.readAll(transfer.reads(this.#reader.source.maxRead), stop);
-        transfer.addTo(this.#cache);
-        const rows = { params: scope.own(transfer.finish()), indices: scope.own(transfer.ids()) };
-        // An `out` that was detached meanwhile is read again: one of another instance has only moved.
-        return call(
-          runtime,
-          { ...request, ...rows },
-          out && bytesOf(out).length > 0 ? out : undefined,
-        );
-      } finally {
-        transfer?.dispose();
-        scope.dispose();
-      }
+    return this.#run(given.options.signal, async (scope, stop) => {
+      const { abi } = runtime;
+      const ownPlan = (plan: Handle): Handle => {
+        scope.own({ dispose: () => abi.plan_release(plan) });
+        return runtime.created(plan);
+      };
+      // Resident inputs are copied too, since the caller may reuse them while this waits.
+      const copy = (input: Operand | undefined) =>
+        input &&
+        scope.resident(input instanceof ResidentTensor ? describe(runtime, input, 'ids') : input);
+      const [indices, offsets, weights] = [given.indices, given.offsets, given.weights].map(copy);
+      const entry = this.#find(name);
+      const request = {
+        ...given,
+        params: this.#describe(scope, entry),
+        indices: indices as Operand,
+        offsets,
+        weights,
+      };
+      const { plan, tensors } = planRequest(runtime, scope, request);
+      ownPlan(plan);
+      if (out) checkOut(runtime, plan, out);
+
+      const transfer = scope.own(
+        new Transfer(runtime, entry, abi.transfer_new(entry, plan, tensors.indices)),
+      );
+      await this.#rows.fill(transfer, stop);
+      const params = scope.own(transfer.finish());
+      const onRows = ownPlan(
+        abi.transfer_replan(transfer.handle, plan, tensors.offsets, tensors.weights),
+      );
+      // An `out` that was detached meanwhile is read again: one of another instance has only moved.
+      const target =
+        out && bytesOf(out.tensor).length > 0 ? out : readOut(runtime, { ...request, params });
+      if (target) checkOut(runtime, onRows, target);
+      const inputs = { ...tensors, indices: abi.transfer_ids(transfer.handle) };
+      return runPlan(runtime, onRows, inputs, params.notes, target);
     });
   }
 }

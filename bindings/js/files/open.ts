@@ -1,27 +1,31 @@
 // From whatever the user calls a file to an open one.
-import { invalid, show } from '../errors.js';
-import { integer, knownOptions } from '../options.js';
+import { httpSource } from '../http/ranges.js';
+import { Remote } from '../http/remote.js';
+import { knownOptions } from '../options.js';
+import { type AbortOption, cancellable, until } from '../sources/abort.js';
+import { Parts } from '../sources/parts.js';
+import {
+  type ByteSource,
+  localSource,
+  type PathOpener,
+  type RequestOptions,
+} from '../sources/source.js';
 import type { FileRuntime } from './abi.js';
-import { type AbortOption, cancellable, until } from './abort.js';
 import { readDirectory } from './directory.js';
-import { TensorFile } from './file.js';
-import { httpSource } from './http.js';
-import { Reader } from './reader.js';
-import { Remote } from './request.js';
-import { RowCache } from './row-cache.js';
-import { type ByteSource, localSource, type PathOpener, type RequestOptions } from './source.js';
+import { type LoadOptions, TensorFile } from './file.js';
+import { checkReadOptions, READ_OPTIONS, type ReadOptions } from './read-options.js';
+import { ReadQueue } from './read-queue.js';
+import { type TableDeclaration, tablesAsJson } from './tables.js';
 
-const DEFAULT_CACHE_BYTES = 8 << 20;
-
-export interface OpenOptions extends RequestOptions, AbortOption {
-  /** The most that this file's cache of rows may hold. The default is 8 MiB. */
-  cacheBytes?: number | undefined;
+export interface OpenOptions extends ReadOptions, AbortOption {
+  /** How stored tensors are to be read, by name: with scales beside them, or as another dtype. */
+  tables?: Readonly<Record<string, TableDeclaration>> | undefined;
 }
 
 async function openSource(
   runtime: FileRuntime,
   source: unknown,
-  options: RequestOptions,
+  options: ReadOptions,
   signal: AbortSignal,
   openPath: PathOpener | undefined,
 ): Promise<ByteSource> {
@@ -32,8 +36,18 @@ async function openSource(
       ours ? source.buffer.slice(source.byteOffset, source.byteOffset + source.byteLength) : source,
     );
   }
-  return (
-    openPath?.(source) ?? until(signal, (stop) => httpSource(new Remote(source, options), stop))
+  const open = (location: string | URL, opening: AbortSignal) =>
+    openPath?.(location) ??
+    until(opening, (stop) => httpSource(new Remote(location, options), stop));
+  const first = await open(source, signal);
+  const location = String(source);
+  // These have no folder.
+  if (/^(blob|data):/i.test(location)) return first;
+  return new Parts(
+    first,
+    location,
+    !!openPath && !/^(file:|[a-z][a-z\d+.-]+:\/\/)/i.test(location),
+    open,
   );
 }
 
@@ -44,28 +58,16 @@ export async function openFile(
   givenOptions: unknown,
   openPath?: PathOpener,
 ): Promise<TensorFile> {
-  const options = knownOptions(
-    givenOptions,
-    ['fetch', 'headers', 'cacheBytes', 'signal'],
-    'open',
-  ) as OpenOptions;
-  const cacheBytes = integer(options.cacheBytes ?? DEFAULT_CACHE_BYTES, 'cacheBytes');
-  if (cacheBytes < 0) invalid(`cacheBytes is ${cacheBytes}, and cannot be negative`);
-  if (options.fetch != null && typeof options.fetch !== 'function') {
-    invalid(`fetch must be a function, not ${show(options.fetch)}`);
-  }
+  const known = knownOptions(givenOptions, [...READ_OPTIONS, 'tables', 'signal'], 'open');
+  const options = checkReadOptions(known as OpenOptions);
+  const tables = tablesAsJson(options.tables);
   return cancellable(options.signal, async (stop) => {
     const source = await openSource(runtime, given, options, stop, openPath);
     let handle = 0;
     try {
-      const reader = new Reader(source);
-      handle = await readDirectory(runtime, reader, stop);
-      return new TensorFile(
-        runtime,
-        handle,
-        reader,
-        new RowCache(source.inMemory ? 0 : cacheBytes),
-      );
+      const queue = new ReadQueue(source, options);
+      handle = await readDirectory(runtime, queue, tables, stop);
+      return new TensorFile(runtime, handle, queue);
     } catch (error) {
       runtime.abi.file_release(handle);
       await source.close?.();
@@ -74,15 +76,18 @@ export async function openFile(
   });
 }
 
-/** @internal All of a small file at a path or URL. A missing one is a `MissingFileError`. */
+/** @internal All of a file at a path or URL. A missing one is a `MissingFileError`. */
 export function readWhole(
   location: string | URL,
-  options: RequestOptions & AbortOption,
+  options: RequestOptions & LoadOptions,
   openPath?: PathOpener,
 ): Promise<Uint8Array> {
   return cancellable(options.signal, async (stop) => {
     const source = await openPath?.(location);
-    if (!source) return until(stop, (signal) => new Remote(location, options).download(signal));
+    if (!source)
+      return until(stop, (signal) =>
+        new Remote(location, options).download(signal, options.onProgress),
+      );
     try {
       const whole = new Uint8Array(source.size);
       await source.read(0, source.size, (offset, bytes) => whole.set(bytes, offset), stop);

@@ -1,10 +1,9 @@
 // Finding the three files of a model, in a folder on disk, on a server or on the hub.
 import { GatherError, invalid, MissingFileError, show } from '../errors.js';
-import type { AbortOption } from '../files/abort.js';
-import type { TensorFile } from '../files/file.js';
-import type { RequestOptions } from '../files/source.js';
+import type { LoadOptions, TensorFile } from '../files/file.js';
 import type { WasmGather } from '../instance.js';
 import { knownOptions } from '../options.js';
+import type { RequestOptions } from '../sources/source.js';
 
 /** A model on the Hugging Face Hub. */
 export interface HubModel {
@@ -23,9 +22,13 @@ export interface ModelFiles {
   tokenizer: Record<string, unknown>;
   /** For the caller to close. */
   tensors: TensorFile;
+  /** Whether `tensors` is in memory already. */
+  downloaded: boolean;
 }
 
-type Access = RequestOptions & AbortOption;
+type Access = RequestOptions & LoadOptions;
+
+const HUB = 'https://huggingface.co/';
 
 /** In the order that model2vec tries them: its own, then two of sentence-transformers. */
 const LAYOUTS = [
@@ -42,7 +45,7 @@ function hubFolder(source: object): string {
   if (typeof revision !== 'string' || /^\.*$/.test(revision)) {
     invalid(`revision must be a branch, tag or commit, not ${show(revision)}`);
   }
-  return `https://huggingface.co/${hub}/resolve/${encodeURIComponent(revision)}`;
+  return `${HUB}${hub}/resolve/${encodeURIComponent(revision)}`;
 }
 
 function folderOf(source: unknown): string {
@@ -68,28 +71,46 @@ function parseObject(bytes: Uint8Array, name: string): Record<string, unknown> {
   }
 }
 
-async function openTensors(wg: WasmGather, location: string, access: Access): Promise<TensorFile> {
-  try {
-    return await wg.open(location, access);
-  } catch (error) {
-    if (error instanceof MissingFileError || Object(error).code !== 'IO_ERROR') throw error;
-    // All of the file is needed, so a server that knows no ranges will do.
-    return wg.open(await wg.readWhole(location, access), access);
-  }
+/** Outside a page or a Worker, a location with no scheme is a path. */
+const isPath = (folder: string): boolean =>
+  /^file:/i.test(folder) || !(/^\w\w+:/.test(folder) || globalThis.location);
+
+/** No JSON starts so, nor any .safetensors, whose eighth byte is zero. */
+const isPage = (bytes: Uint8Array): boolean =>
+  /^\s*<[^\0]{7}/.test(new TextDecoder().decode(bytes.subarray(0, 1024)));
+
+/**
+ * A whole file by a plain GET, which a browser can answer from its cache. For a missing file S3
+ * says 403, and the host of a single-page app sends that page.
+ */
+async function download(wg: WasmGather, url: string, access: Access): Promise<Uint8Array> {
+  const bytes = await wg.readWhole(url, access).catch((cause) => {
+    if (cause?.status !== 403) throw cause;
+    const message = `${cause.message}, so the file is missing or private`;
+    throw Object.assign(new MissingFileError(message, { cause }), { status: 403 });
+  });
+  if (!isPage(bytes)) return bytes;
+  const name = url.replace(/[?#].*/s, '');
+  throw new MissingFileError(`cannot read ${name}: the server sent a web page in its place`);
 }
 
-/** @internal The files of the first layout that has all three. */
-export async function openModel(
+/** The files of the first layout that has all three. */
+async function openFolder(
   wg: WasmGather,
-  source: unknown,
-  access: Access,
+  folder: string,
+  { onProgress, ...access }: Access,
 ): Promise<ModelFiles> {
-  const folder = folderOf(source);
-  const readJson = async (name: string) =>
-    parseObject(await wg.readWhole(fileIn(folder, name), access), name);
+  const downloaded = !isPath(folder);
+  const readJson = async (name: string) => {
+    const file = fileIn(folder, name);
+    return parseObject(
+      await (downloaded ? download(wg, file, access) : wg.readWhole(file, access)),
+      name,
+    );
+  };
 
   // The layout with the most files is the one that was meant, so its missing file is reported.
-  let closest = { found: -1, message: '' };
+  let closest: { found: number; error: MissingFileError } | undefined;
   for (const layout of LAYOUTS) {
     let found = 0;
     try {
@@ -97,16 +118,37 @@ export async function openModel(
       found++;
       const tokenizer = await readJson(`${layout.module}tokenizer.json`);
       found++;
-      const location = fileIn(folder, `${layout.module}model.safetensors`);
-      return { config, tokenizer, tensors: await openTensors(wg, location, access) };
+      const file = fileIn(folder, `${layout.module}model.safetensors`);
+      const source = downloaded ? await download(wg, file, { ...access, onProgress }) : file;
+      return { config, tokenizer, tensors: await wg.open(source, access), downloaded };
     } catch (error) {
       if (!(error instanceof MissingFileError)) throw error;
-      if (found > closest.found) closest = { found, message: error.message };
+      if (!closest || found > closest.found) closest = { found, error };
     }
   }
-  const mayBeName = closest.found === 0 && /^\w[\w.-]*\/[\w.-]+$/.test(folder);
-  throw new MissingFileError(
-    `${closest.message}; a model's folder holds config.json, tokenizer.json and model.safetensors` +
-      (mayBeName ? `. For a model on the hub, pass { hub: '${folder}' }` : ''),
-  );
+  const { found, error } = closest as NonNullable<typeof closest>;
+  error.message += "; a model's folder holds config.json, tokenizer.json and model.safetensors";
+  if (found === 0 && /^\w[\w.-]*\/[\w.-]+$/.test(folder)) {
+    error.message += `. For a model on the hub, pass { hub: '${folder}' }`;
+  }
+  throw error;
+}
+
+/** @internal `onProgress` follows the download of model.safetensors, if there is one. */
+export async function openModel(
+  wg: WasmGather,
+  source: unknown,
+  access: Access,
+): Promise<ModelFiles> {
+  const folder = folderOf(source);
+  try {
+    return await openFolder(wg, folder, access);
+  } catch (error) {
+    // The hub does not tell a stranger whether a model is private or does not exist.
+    if (folder.startsWith(HUB) && error instanceof GatherError && Object(error).status === 401) {
+      error.message +=
+        "; the model's name may be wrong, or a private or gated model may need a valid token in headers: { Authorization }";
+    }
+    throw error;
+  }
 }

@@ -1,16 +1,19 @@
 // From a model's files to a model, by the rules of Python's model2vec.
 import { GatherError, invalid, show } from '../errors.js';
-import type { AbortOption } from '../files/abort.js';
 import type { LoadOptions, TensorFile } from '../files/file.js';
-import type { RequestOptions } from '../files/source.js';
 import type { WasmGather } from '../instance.js';
 import { knownOptions } from '../options.js';
+import type { AbortOption } from '../sources/abort.js';
+import type { RequestOptions } from '../sources/source.js';
+import { Library } from './exact/tokenizer.js';
 import { type ModelFiles, type ModelSource, openModel } from './folder.js';
 import { StaticEmbedding } from './model.js';
-import { importTokenizers, TextTokenizer } from './tokenizer.js';
+import { TextTokenizer } from './tokenizer.js';
 
-/** `onProgress` counts the bytes of the table. */
-export interface StaticEmbeddingOptions extends RequestOptions, LoadOptions {}
+export interface StaticEmbeddingOptions extends RequestOptions, LoadOptions {
+  /** The module `@huggingface/tokenizers`, where it cannot be imported by that name. */
+  tokenizers?: { Tokenizer: unknown } | undefined;
+}
 
 const DEFAULT_MAX_LENGTH = 512;
 /** model2vec's name, and sentence-transformers'. */
@@ -90,9 +93,9 @@ export async function loadStaticEmbedding(
   if (typeof wg?.embeddingBag !== 'function') {
     invalid(`the first argument must be the result of await init(), not ${show(wg)}`);
   }
-  const { onProgress, ...access } = knownOptions(
+  const { onProgress, tokenizers, ...access } = knownOptions(
     options,
-    ['fetch', 'headers', 'onProgress', 'signal'],
+    ['fetch', 'headers', 'onProgress', 'signal', 'tokenizers'],
     'loadStaticEmbedding',
   ) as StaticEmbeddingOptions;
   for (const [name, value] of Object.entries({ fetch: access.fetch, onProgress })) {
@@ -100,8 +103,12 @@ export async function loadStaticEmbedding(
       invalid(`${name} must be a function, not ${show(value)}`);
     }
   }
-  const library = await importTokenizers();
-  const files = await openModel(wg, source, access);
+  const library = await Library.load(tokenizers);
+  // A download is reported up to its end, and the last report is that of the loaded table.
+  const files = await openModel(wg, source, {
+    ...access,
+    onProgress: (progress) => progress.loaded < progress.total && onProgress?.(progress),
+  });
   try {
     const { name, rows } = findTable(files);
     const { normalize, maxLength } = readSettings(files.config);
@@ -109,7 +116,11 @@ export async function loadStaticEmbedding(
     const mapping = await loadPerToken(wg, files.tensors, 'mapping', tokenizer.size, access);
     const weights = await loadPerToken(wg, files.tensors, 'weights', tokenizer.size, access);
     checkRows(rows, tokenizer.size, mapping);
-    const table = await files.tensors.load(name, { onProgress, signal: access.signal });
+    const table = await files.tensors.load(name, {
+      signal: access.signal,
+      onProgress: (progress) =>
+        (!files.downloaded || progress.loaded === progress.total) && onProgress?.(progress),
+    });
     return new StaticEmbedding(wg, {
       tokenizer,
       table,

@@ -1,15 +1,9 @@
 // A loaded model: each text is one bag of token ids.
 import { GatherError, invalid, show } from '../errors.js';
 import type { WasmGather } from '../instance.js';
-import { DISPOSE, type ResidentTensor } from '../resident.js';
+import { DISPOSE, type ResidentTensor } from '../tensors/resident.js';
 import type { EmbeddingBagOptions, Tensor } from '../types.js';
-import type { TextTokenizer } from './tokenizer.js';
-
-/** The ids of text `i` are `ids.subarray(offsets[i], offsets[i + 1])`. */
-export interface TokenBags {
-  ids: Int32Array;
-  offsets: Int32Array;
-}
+import type { TextTokenizer, TokenBags } from './tokenizer.js';
 
 interface Parts {
   tokenizer: TextTokenizer;

@@ -1,5 +1,5 @@
 // Where a tokenizer's text can be cut into words whose ids do not depend on their neighbours.
-import { type Step, stepsOf, type TokenizerJson } from './pipeline.js';
+import { type Step, stepsOf, type TokenizerJson } from './tokenizer-json.js';
 
 /** What a UTF-16 unit is to the words around it. */
 export const IN_WORD = 0;
@@ -10,7 +10,8 @@ const SPACES = ' \t\n\r';
 const ASCII_PUNCTUATION = '!"#$%&\'()*+,-./:;<=>?@[\\]^_`{|}~';
 const [FIRST_IDEOGRAPH, LAST_IDEOGRAPH] = [0x4e00, 0x9fff];
 
-const LOCAL_NORMALIZERS = /^(BertNormalizer|Lowercase|NFK?[CD]|Precompiled|Strip|StripAccents)$/;
+const LOCAL_NORMALIZERS =
+  /^(BertNormalizer|Lowercase|NFK?[CD]|Nmt|Precompiled|Strip|StripAccents)$/;
 const SPACE_RUNS = ['\\s+', ' {2,}'];
 const SPACE_SPLITTERS = /^(BertPreTokenizer|Whitespace|WhitespaceSplit)$/;
 
@@ -37,19 +38,32 @@ function assign(roles: Uint8Array, characters: string, role: number): void {
   for (let i = 0; i < characters.length; i++) roles[characters.charCodeAt(i)] = role;
 }
 
-/**
- * The role of each UTF-16 unit, or nothing for a tokenizer that may read across any of them.
- * `added` is all the text of its added tokens, which are matched before any splitting.
- */
-export function wordBreaks(json: TokenizerJson, added: string): Uint8Array | undefined {
-  const normalizers = stepsOf(json.normalizer);
-  const splitters = stepsOf(json.pre_tokenizer);
-  if (/\s/.test(added) || !normalizers.every(keepsToWords) || !splitsAtSpaces(splitters))
-    return undefined;
+/** Each added token, as it is written and as it is matched. */
+export function addedTexts(json: TokenizerJson, normalize: (text: string) => string): string[] {
+  return (json.added_tokens ?? []).flatMap(({ content, normalized }) =>
+    normalized ? [content, normalize(content)] : content,
+  );
+}
+
+/** The role of each UTF-16 unit, or nothing for a tokenizer that may read across any of them. */
+export function wordBreaks(
+  json: TokenizerJson,
+  normalize: (text: string) => string,
+): Uint8Array | undefined {
+  // Added tokens are matched before any splitting.
+  const added = addedTexts(json, normalize).join('');
+  const splits =
+    !/\s/.test(added) &&
+    stepsOf(json.normalizer).every(keepsToWords) &&
+    // A model's own map may do anything to a space.
+    [...SPACES].every((space) => /^1[ \t\n\r]+1$/.test(normalize(`1${space}1`))) &&
+    splitsAtSpaces(stepsOf(json.pre_tokenizer));
+  if (!splits) return undefined;
 
   const roles = new Uint8Array(0x10000);
   const bert = bertNormalizer(json);
-  if (bert) {
+  // Whether a token is a single word depends on the character next to it.
+  if (bert && !json.added_tokens?.some((token) => token.single_word)) {
     assign(roles, ASCII_PUNCTUATION, OWN_WORD);
     if (bert.handle_chinese_chars) {
       roles.fill(OWN_WORD, FIRST_IDEOGRAPH, LAST_IDEOGRAPH + 1);

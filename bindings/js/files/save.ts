@@ -1,0 +1,73 @@
+// `wg.save`: the module writes the header, and the data goes straight to its places.
+import type { OwnedData } from '../dtypes.js';
+import { GatherError } from '../errors.js';
+import { knownOptions } from '../options.js';
+import { describe } from '../tensors/describe.js';
+import { bytesOf, outline, Scope } from '../tensors/upload.js';
+import type { TensorLike } from '../types.js';
+import { type FileRuntime, ioNumbers, textHandle } from './abi.js';
+import { namedEntries } from './tables.js';
+
+export interface SaveOptions {
+  /** The default is `'safetensors'`, which holds every tensor. An `'npy'` holds one. */
+  format?: 'safetensors' | 'gguf' | 'npy' | undefined;
+}
+
+/** By name. A lone tensor is named `array`. */
+export type TensorsToSave =
+  Readonly<Record<string, TensorLike>> | ReadonlyMap<string, TensorLike> | TensorLike;
+
+function newFile(size: number): OwnedData<'uint8'> {
+  try {
+    return new Uint8Array(size);
+  } catch (cause) {
+    throw new GatherError('OUT_OF_MEMORY', `there is no room for a file of ${size} bytes`, {
+      cause,
+    });
+  }
+}
+
+/** @internal */
+export function save(runtime: FileRuntime, given: unknown, options: unknown): OwnedData<'uint8'> {
+  const { abi } = runtime;
+  const { format = 'safetensors' } = knownOptions(options, ['format'], 'save');
+  // `{ data: array }` is a tensor named data.
+  const lone =
+    ArrayBuffer.isView(given) || Array.isArray(Object(given).shape ?? Object(given).dims);
+  const named = namedEntries(lone ? { array: given } : given, 'what is saved');
+  const tensors = named.map(([name, tensor]) => describe(runtime, tensor, name));
+  const scope = new Scope(runtime);
+  const layout = runtime.created(abi.save_new(tensors.length));
+  try {
+    const counts = tensors.map((tensor) => {
+      const { handle } = scope.own(outline(runtime, tensor));
+      const { layout: [, , , extras = 0] = [], notes: { min = NaN, max = NaN } = {} } =
+        tensor.quant ?? {};
+      abi.save_add(layout, textHandle(runtime, scope, tensor.name), handle, extras, min, max);
+      return abi.tensor_scale_count(handle);
+    });
+    const header = runtime.created(
+      abi.save_header(layout, textHandle(runtime, scope, String(format))),
+    );
+    const [headerBytes, fileBytes] = ioNumbers(runtime, 2);
+    const file = newFile(fileBytes);
+    file.set(runtime.view(Uint8Array, header, headerBytes));
+    tensors.forEach((tensor, position) => {
+      abi.save_places(layout, position);
+      const [place, ...places] = ioNumbers(runtime, 4);
+      file.set(bytesOf(tensor), place);
+      tensor.quant?.arrays.forEach((values, kind) => {
+        if (values === undefined) return;
+        const { buffer, byteOffset, byteLength } =
+          typeof values === 'number'
+            ? new (kind === 1 ? Int32Array : Float32Array)(counts[position]).fill(values)
+            : values();
+        file.set(new Uint8Array(buffer, byteOffset, byteLength), places[kind]);
+      });
+    });
+    return file;
+  } finally {
+    abi.save_release(layout);
+    scope.dispose();
+  }
+}

@@ -1,0 +1,43 @@
+// The option `tables` of `wg.open`.
+import type { DType } from '../dtypes.js';
+import { invalid, show } from '../errors.js';
+import { knownOptions } from '../options.js';
+
+/** How a file's tensor is to be read. All but `dtype` name other tensors of the file. */
+export interface TableDeclaration {
+  /** Reads each row's bytes as this type. */
+  dtype?: DType | undefined;
+  /** Its shape gives the form: one value; `[rows]` or `[rows, 1]`; or `[rows, blocks]`. */
+  scale?: string | undefined;
+  zeroPoint?: string | undefined;
+  bias?: string | undefined;
+}
+
+/** @internal The entries of an object, or of a Map, whose keys are tensors' names. */
+export function namedEntries(given: unknown, what: string): [string, unknown][] {
+  const kind = show(given);
+  if (kind !== 'Object' && kind !== 'Map') {
+    invalid(`${what} must be an object with a key for each tensor's name, not ${kind}`);
+  }
+  const entries =
+    kind === 'Map' ? [...(given as Map<string, unknown>)] : Object.entries(given as object);
+  for (const [name] of entries) {
+    // Half a surrogate pair has no UTF-8.
+    if (typeof name !== 'string' || /\p{Cs}/u.test(name))
+      invalid(`a file cannot hold the name ${show(name)}`);
+  }
+  return entries;
+}
+
+/** @internal As `file_declare` takes it. */
+export function tablesAsJson(tables: unknown): string {
+  const members = namedEntries(tables ?? {}, 'tables').map(([name, given]) => {
+    const owner = `tables[${show(name)}]`;
+    const declared = knownOptions(given, ['dtype', 'scale', 'zeroPoint', 'bias'], owner);
+    for (const [key, value] of Object.entries(declared)) {
+      if (typeof value !== 'string') invalid(`${owner}.${key} must be a name, not ${show(value)}`);
+    }
+    return [name, declared];
+  });
+  return JSON.stringify(Object.fromEntries(members));
+}

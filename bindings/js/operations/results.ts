@@ -1,0 +1,106 @@
+// Where a run's result goes: into the caller's `out`, or into a new plain tensor.
+
+import { invalid } from '../errors.js';
+import { QUANT_ARRAYS, type QuantNotes } from '../tensors/describe.js';
+import { ResidentTensor } from '../tensors/resident.js';
+import { checkLength, dataOf, type Operand, operand } from '../tensors/upload.js';
+import type { Quant } from '../types.js';
+import type { Handle, PlanAbi } from '../wasm/abi.js';
+import type { Runtime } from '../wasm/runtime.js';
+import type { InputHandles } from './inputs.js';
+import type { Request } from './operations.js';
+
+export interface Out {
+  /** The caller's object, which the call returns. */
+  given: object;
+  tensor: Operand;
+}
+
+export function keepApart(out: ArrayBufferView, input: ArrayBufferView, name: string): void {
+  const start = Math.max(out.byteOffset, input.byteOffset);
+  const end = Math.min(out.byteOffset + out.byteLength, input.byteOffset + input.byteLength);
+  if (start < end && out.buffer === input.buffer) {
+    invalid(`out overlaps the ${name}, at byte ${out.byteOffset} of their buffer`);
+  }
+}
+
+/** The module sees only copies of plain tensors, so their overlaps are found here. */
+function checkOverlap(out: Operand, input: Operand | undefined, name: string): void {
+  if (!input) return;
+  if (input instanceof ResidentTensor) {
+    if (!(out instanceof ResidentTensor)) keepApart(out.data(), input.data, name);
+    return;
+  }
+  if (input.view || !(out instanceof ResidentTensor)) keepApart(dataOf(out), input.data(), name);
+  input.quant?.arrays.forEach((values, i) => {
+    if (typeof values === 'function')
+      keepApart(dataOf(out), values(), `${name}.quant.${QUANT_ARRAYS[i]}`);
+  });
+}
+
+export function readOut(runtime: Runtime, request: Request): Out | undefined {
+  const given = request.options.out as object | undefined;
+  if (given === undefined) return undefined;
+  const tensor = operand(runtime, given, 'out');
+  if (!(tensor instanceof ResidentTensor)) checkLength(runtime, tensor);
+  checkOverlap(tensor, request.params, 'params');
+  checkOverlap(tensor, request.indices, 'indices');
+  checkOverlap(tensor, request.offsets, 'offsets');
+  checkOverlap(tensor, request.weights, 'weights');
+  return { given, tensor };
+}
+
+export function checkOut(runtime: Runtime<PlanAbi>, plan: Handle, { tensor }: Out): void {
+  const output = runtime.abi.plan_output(plan);
+  const wanted = `${runtime.dtypeOf(output)} [${runtime.shapeOf(output).join(', ')}]`;
+  const given = `${tensor.dtype} [${tensor.shape.join(', ')}]`;
+  if (given !== wanted) invalid(`out is ${given}, but the result is ${wanted}`);
+}
+
+export function newResult(runtime: Runtime<PlanAbi>, plan: Handle): ResidentTensor {
+  return new ResidentTensor(runtime, runtime.created(runtime.abi.plan_new_result(plan)));
+}
+
+/** For an `out` that the module does not fill. A resident one can only lose its `quant` here. */
+export function setQuant({ given, tensor }: Out, quant: Quant | undefined): void {
+  if (tensor instanceof ResidentTensor) {
+    const { abi } = tensor.runtime;
+    if (abi.tensor_quant_form(tensor.handle)) abi.tensor_quantize(tensor.handle, 0, 0, 0n, 0);
+    tensor.onChange?.(tensor);
+  } else if (quant || tensor.quant) {
+    const taken = quant
+      ? Reflect.set(given, 'quant', quant)
+      : Object.hasOwn(given, 'quant') && Reflect.deleteProperty(given, 'quant');
+    if (!taken) invalid("out cannot take the result's quant: it is frozen, or of another instance");
+  }
+}
+
+/**
+ * Runs a plan, and gives `out` or else a plain tensor. `out` has passed `checkOut`. Unless that is
+ * resident, the module writes to `room`, which is made for this run if the caller brings none.
+ */
+export function runPlan(
+  runtime: Runtime<PlanAbi>,
+  plan: Handle,
+  { indices, offsets, weights }: InputHandles,
+  notes: QuantNotes,
+  out?: Out,
+  room?: ResidentTensor,
+): unknown {
+  const given = out?.tensor instanceof ResidentTensor ? out.tensor : room;
+  const result = given ?? newResult(runtime, plan);
+  try {
+    runtime.check(runtime.abi.plan_run(plan, result.handle, indices, offsets, weights));
+    result.notes = notes;
+    if (!out) return result.toPlain();
+    if (out.tensor instanceof ResidentTensor) {
+      result.onChange?.(result);
+    } else {
+      setQuant(out, result.quant);
+      out.tensor.data().set(result.data as never);
+    }
+    return out.given;
+  } finally {
+    if (!given) result.dispose();
+  }
+}

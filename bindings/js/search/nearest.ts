@@ -1,0 +1,103 @@
+// `nearest`: reading its arguments and its result, whatever the rows come from.
+import type { Calls } from '../operations/call.js';
+import { IDS, readIndices } from '../operations/inputs.js';
+import { OPERATIONS } from '../operations/operations.js';
+import { choice, integer, knownOptions, type Options } from '../options.js';
+import { flatten, floatTensor, integerTensor, isLiteral } from '../tensors/numbers.js';
+import { ResidentTensor } from '../tensors/resident.js';
+import { type Operand, operand, outline, Scope } from '../tensors/upload.js';
+import type { Handle } from '../wasm/abi.js';
+import type { Runtime } from '../wasm/runtime.js';
+import { METRICS, type SearchAbi } from './abi.js';
+import type { Nearest } from './types.js';
+
+const DEFAULT_K = 10;
+const RAW = { dequantize: false };
+
+/** A search whose arguments are read, and not yet in linear memory. */
+export interface SearchRequest {
+  query: Operand;
+  ids: Operand | undefined;
+  metric: number;
+  k: number;
+  options: Options;
+}
+
+/** `extra` names the options that the caller handles itself. */
+export function readSearch(
+  runtime: Runtime,
+  query: unknown,
+  given: unknown,
+  extra: readonly string[] = [],
+): SearchRequest {
+  const options = knownOptions(given, ['k', 'metric', 'ids', ...extra], 'nearest');
+  const numbers = options.metric === 'hamming' ? integerTensor : floatTensor;
+  return {
+    query: operand(
+      runtime,
+      isLiteral(query) ? numbers(flatten(query, 'query'), 'query', 'uint8') : query,
+      'query',
+    ),
+    ids: options.ids === undefined ? undefined : readIndices(runtime, options.ids, 'ids'),
+    metric: choice(options, 'metric', METRICS),
+    k: integer(options.k ?? DEFAULT_K, 'k'),
+    options,
+  };
+}
+
+/** For the caller to release. It has its own copy of the query and the ids. */
+export function newSearch(
+  runtime: Runtime<SearchAbi>,
+  scope: Scope,
+  table: Handle,
+  { query, ids, metric, k }: SearchRequest,
+): Handle {
+  return runtime.created(
+    runtime.abi.search_new(table, scope.handle(query), scope.handle(ids), metric, BigInt(k)),
+  );
+}
+
+/** Copies the result of a search that has run. */
+export function resultOf(runtime: Runtime<SearchAbi>, search: Handle): Nearest {
+  const { abi } = runtime;
+  // These are never disposed: the tensors stay the search's.
+  return {
+    ids: new ResidentTensor<'int32'>(runtime, abi.search_ids(search)).toPlain(),
+    scores: new ResidentTensor<'float32'>(runtime, abi.search_scores(search)).toPlain(),
+  };
+}
+
+export function nearest(
+  runtime: Runtime<SearchAbi>,
+  calls: Calls,
+  given: unknown,
+  query: unknown,
+  options: unknown,
+): Nearest {
+  const { abi } = runtime;
+  const request = readSearch(runtime, query, options);
+  const table = operand(runtime, given, 'table');
+  const scope = new Scope(runtime);
+  let search = 0;
+  try {
+    // Of a plain table, only the rows to score are copied in.
+    const copiesRows = request.ids && !(table instanceof ResidentTensor);
+    let scored = copiesRows ? scope.own(outline(runtime, table)) : scope.resident(table);
+    search = newSearch(runtime, scope, scored.handle, request);
+    if (copiesRows) {
+      const ids = new ResidentTensor(runtime, abi.search_rows(search)).toPlain();
+      const rows = calls.run({
+        operation: OPERATIONS.embeddingLookup,
+        params: table,
+        ...IDS.read(runtime, ids, RAW),
+        options: RAW,
+      });
+      scored = scope.resident(operand(runtime, rows, 'table'));
+    }
+    runtime.check(abi.search_run(search, scored.handle));
+    return resultOf(runtime, search);
+  } finally {
+    abi.search_release(search);
+    scope.dispose();
+  }
+}

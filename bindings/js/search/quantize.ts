@@ -1,0 +1,34 @@
+import type { DType } from '../dtypes.js';
+import { GatherError, invalid } from '../errors.js';
+import { integer, knownOptions } from '../options.js';
+import { ResidentTensor } from '../tensors/resident.js';
+import { operand, Scope } from '../tensors/upload.js';
+import type { OwnedTensor } from '../types.js';
+import type { Runtime } from '../wasm/runtime.js';
+import type { SearchAbi } from './abi.js';
+
+/** The ABI asks for bits by the code of bool. */
+function dtypeCode(runtime: Runtime, dtype: unknown): number {
+  if (dtype === undefined) invalid("quantize needs a dtype, as in { dtype: 'int8' }");
+  if (dtype === 'bool') throw new GatherError('UNSUPPORTED_TYPE', 'quantize gives bits, not bool');
+  return runtime.dtypeCode(dtype === 'bits' ? 'bool' : dtype);
+}
+
+export function quantize(
+  runtime: Runtime<SearchAbi>,
+  given: unknown,
+  options: unknown,
+): OwnedTensor<DType> {
+  const { dtype, blockSize } = knownOptions(options, ['dtype', 'blockSize'], 'quantize');
+  const code = dtypeCode(runtime, dtype);
+  const columns = integer(blockSize ?? 0, 'blockSize');
+  if (blockSize != null && columns < 1) invalid(`blockSize is ${columns}, and must be positive`);
+  const table = operand(runtime, given, 'table');
+  const scope = new Scope(runtime);
+  try {
+    const result = runtime.abi.quantize(scope.handle(table), code, BigInt(columns));
+    return scope.own(new ResidentTensor(runtime, runtime.created(result))).toPlain();
+  } finally {
+    scope.dispose();
+  }
+}

@@ -1,0 +1,42 @@
+// The parts of tokenizer.json that are read.
+
+/** A normalizer or a pre-tokenizer. */
+export interface Step {
+  type: string;
+  normalizers?: Step[];
+  pretokenizers?: Step[];
+  pattern?: { String?: string; Regex?: string };
+  content?: string;
+  replacement?: string;
+  behavior?: string;
+  [option: string]: unknown;
+}
+
+export interface AddedToken {
+  id: number;
+  content: string;
+  normalized?: boolean;
+  single_word?: boolean;
+  lstrip?: boolean;
+  rstrip?: boolean;
+}
+
+export interface TokenizerJson {
+  normalizer?: Step | null;
+  pre_tokenizer?: Step | null;
+  added_tokens?: AddedToken[];
+  model: {
+    type?: string;
+    unk_token?: string | null;
+    byte_fallback?: boolean;
+    continuing_subword_prefix?: string | null;
+    max_input_chars_per_word?: number;
+    merges?: unknown[];
+  };
+}
+
+/** The steps in their order, however they are nested. */
+export function stepsOf(step: Step | null | undefined): Step[] {
+  if (step?.type !== 'Sequence') return step ? [step] : [];
+  return (step.normalizers ?? step.pretokenizers ?? []).flatMap(stepsOf);
+}
