@@ -1,7 +1,8 @@
-// npm run fuzz -- [TARGET...] [SECONDS]
+// npm run fuzz -- [TARGET...] [SECONDS] [-FLAG=VALUE...]
 //
 // Runs each tests/fuzz/TARGET_fuzz.c under libFuzzer, ASan and UBSan: by default all of them, for
-// ten minutes each. The corpus and any crashing input stay under build/fuzzing.
+// ten minutes each. The corpus and any crashing input stay under build/fuzzing. A flag, such as
+// -seed=1, goes to libFuzzer.
 import { mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { cmakeBuild } from './lib/cmake.mjs';
@@ -13,7 +14,8 @@ const MAX_INPUT_BYTES = 16 << 10;
 const known = readdirSync(join(root, 'tests', 'fuzz'))
   .filter((name) => name.endsWith('_fuzz.c'))
   .map((name) => name.replace('_fuzz.c', ''));
-const words = process.argv.slice(2);
+const flags = process.argv.slice(2).filter((word) => word.startsWith('-'));
+const words = process.argv.slice(2).filter((word) => !flags.includes(word));
 const seconds = words.find((word) => /^[1-9]\d*$/.test(word)) ?? DEFAULT_SECONDS;
 const chosen = words.filter((word) => word !== seconds);
 for (const target of chosen) {
@@ -30,7 +32,8 @@ for (const target of chosen.length > 0 ? chosen : known) {
     `-artifact_prefix=${corpus}-`,
     '-timeout=10',
     '-print_final_stats=1',
+    ...flags,
     corpus,
-    ...['files', 'found'].map((seeds) => join(root, 'tests', 'fixtures', seeds)),
+    join(root, 'tests', 'fixtures'),
   ]);
 }

@@ -1,8 +1,11 @@
 // Runs the formatters, linters and type checkers. With --write, only formats.
-import { execFileSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { npmBin, root, run } from './lib/shell.mjs';
+import { execFile, execFileSync } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { dirname, join, relative } from 'node:path';
+import { promisify } from 'node:util';
+import { includeCircle } from './lib/circles.mjs';
+import { die, npmBin, root, run } from './lib/shell.mjs';
 import { npmInstall, pythonTools, toolchainEnv } from './lib/toolchain.mjs';
 
 /** @param {string[]} patterns */
@@ -12,22 +15,45 @@ function files(...patterns) {
   return listed.filter((file) => file && existsSync(join(root, file)));
 }
 
-const env = toolchainEnv();
+const env = toolchainEnv(['clang-tools']);
 const python = pythonTools('lint');
 const ruff = join(python, 'ruff');
 
 function format() {
+  npmInstall();
   run('clang-format', ['-i', ...files('*.c', '*.h')], { env });
   run(ruff, ['format', '--quiet']);
   run(npmBin('biome'), ['check', '--write']);
 }
 
-function lintC() {
+function lintIncludes() {
+  const sources = files('src/*.c', 'src/*.h').map((file) => [
+    relative('src', file),
+    readFileSync(join(root, file), 'utf8'),
+  ]);
+  const circle = includeCircle(Object.fromEntries(sources));
+  if (circle) die(`These include each other in a circle: ${circle}`);
+}
+
+async function lintC() {
   run('clang-format', ['--dry-run', '--Werror', ...files('*.c', '*.h')], { env });
-  const emscripten = execFileSync('em-config', ['CACHE'], { env, encoding: 'utf8' }).trim();
+  const config = { env: toolchainEnv(['emscripten']), encoding: /** @type {const} */ ('utf8') };
+  const emscripten = execFileSync('em-config', ['CACHE'], config).trim();
   const target = ['--target=wasm32-unknown-emscripten', `--sysroot=${emscripten}/sysroot`];
   const flags = ['-std=c11', '-msimd128', '-Isrc', ...target];
-  run('clang-tidy', ['--quiet', ...files('*.c'), '--', ...flags], { env, quiet: true });
+  const waiting = files('*.c');
+  const tidyRest = async () => {
+    for (let file = waiting.pop(); file; file = waiting.pop()) {
+      await promisify(execFile)('clang-tidy', ['--quiet', file, '--', ...flags], {
+        cwd: root,
+        env,
+      }).catch(({ stdout, message }) => failures.push(stdout || message));
+    }
+  };
+  /** @type {string[]} */
+  const failures = [];
+  await Promise.all(Array.from({ length: availableParallelism() }, tidyRest));
+  if (failures.length > 0) die(failures.join(''));
 }
 
 function lintJavaScript() {
@@ -50,8 +76,9 @@ if (process.argv.includes('--write')) {
   format();
 } else {
   // The examples are checked against the package's own declarations.
-  run(process.execPath, ['scripts/build.mjs']);
+  run(process.execPath, ['scripts/build.mjs', '--no-command']);
   lintJavaScript();
   lintPython();
-  lintC();
+  lintIncludes();
+  await lintC();
 }

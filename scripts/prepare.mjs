@@ -2,6 +2,9 @@
 import { spawnSync } from 'node:child_process';
 import { root } from './lib/shell.mjs';
 
+// Before version 11, npm runs this script even when it is told to run none.
+if (process.env.npm_config_ignore_scripts === 'true') process.exit();
+
 // npm hands its flags down, but these were not meant for the install of the build's own tools.
 const flags = { npm_config_dry_run: 'false', npm_config_global: 'false' };
 

@@ -15,5 +15,5 @@ npmInstall(folder);
 // Wrangler and Puppeteer need Node 22. This also tries the package on a recent Node.
 const recent = condaTools('node', ['nodejs=26']);
 const node = recent ? join(recent, 'node') : process.execPath;
-const flags = ['--test', '--test-concurrency=1', '--test-reporter=spec', '--test-timeout=900000'];
+const flags = ['--test', '--test-concurrency=2', '--test-reporter=spec', '--test-timeout=900000'];
 run(node, [...flags, ...(named.length > 0 ? named : all)]);

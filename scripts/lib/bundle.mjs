@@ -1,25 +1,28 @@
 // Bundles each file of bindings/js/entries into dist/.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { gzipSync } from 'node:zlib';
 import { build } from 'esbuild';
+import { packed } from './embed.mjs';
 import { root } from './shell.mjs';
 
 /**
- * Resolves the imports that bindings/js/wasm-imports.d.ts declares.
+ * Resolves the imports that bindings/js/wasm/wasm-imports.d.ts declares.
  * @type {import('esbuild').Plugin}
  */
 const wasmImports = {
   name: 'wasm-imports',
   setup(bundler) {
-    bundler.onResolve({ filter: /^(base64|compiled):/ }, ({ path }) => {
+    bundler.onResolve({ filter: /^(base64|packed|compiled):/ }, ({ path }) => {
       const [form, file] = path.split(':');
       if (form === 'compiled') return { path: `./${file}`, external: true };
-      return { path: join(root, 'dist', file) };
+      return { path: file, namespace: form };
     });
-    bundler.onLoad({ filter: /\.wasm$/ }, ({ path }) => ({
-      contents: gzipSync(readFileSync(path), { level: 9 }),
+    bundler.onLoad({ filter: /./, namespace: 'base64' }, ({ path }) => ({
+      contents: readFileSync(join(root, 'dist', path)),
       loader: 'base64',
+    }));
+    bundler.onLoad({ filter: /./, namespace: 'packed' }, async ({ path }) => ({
+      contents: `export default ${JSON.stringify(await packed(join(root, 'dist', path)))}`,
     }));
   },
 };

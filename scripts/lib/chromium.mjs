@@ -4,9 +4,9 @@ import { which } from './shell.mjs';
 import { systemProgram } from './toolchain.mjs';
 
 export function launchChromium() {
-  const installed = ['google-chrome', 'chromium-browser'].map((name) => which(name)).find(Boolean);
+  const installed = ['chromium', 'google-chrome', 'chromium-browser'].find((name) => which(name));
   return chromium.launch({
-    executablePath: which('chromium') ?? installed ?? systemProgram('chromium'),
+    executablePath: systemProgram(installed ?? 'chromium'),
     // Chromium's sandbox does not start for root, nor in most containers.
     chromiumSandbox: process.getuid?.() !== 0 && !process.env.CI,
     args: ['--disable-gpu', '--disable-quic'],

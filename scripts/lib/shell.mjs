@@ -17,13 +17,15 @@ export function die(message) {
 }
 
 /**
- * Runs a program, and ends the script if it fails. A quiet program is heard only then.
+ * Runs a program, and ends the script if it fails. A quiet program is heard only then. One that
+ * only reports progress prints to standard error, apart from the script's own output.
  * @param {string} program
  * @param {string[]} args
- * @param {{ env?: NodeJS.ProcessEnv, cwd?: string, quiet?: boolean }} [options]
+ * @param {{ env?: NodeJS.ProcessEnv, cwd?: string, quiet?: boolean, progress?: boolean }} [options]
  */
-export function run(program, args, { env, cwd = root, quiet = false } = {}) {
-  const stdio = quiet ? 'pipe' : 'inherit';
+export function run(program, args, { env, cwd = root, quiet, progress } = {}) {
+  /** @type {import('node:child_process').StdioOptions} */
+  const stdio = quiet ? 'pipe' : ['inherit', progress ? 2 : 1, 2];
   const done = spawnSync(program, args, { cwd, env, stdio, encoding: 'utf8', maxBuffer: 2 ** 28 });
   if (done.status === 0) return;
   const output = `${done.stdout ?? ''}${done.stderr ?? ''}`;

@@ -1,68 +1,83 @@
-// Finds or installs the tools that building and testing need.
+// Finds or installs the tools that building and testing need, each when it is first asked for.
 import { execFileSync, spawnSync } from 'node:child_process';
-import { createHash } from 'node:crypto';
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { homedir, tmpdir } from 'node:os';
+import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
+import { cached, digest, locked } from './cache.mjs';
 import { die, root, run, which } from './shell.mjs';
 
-const CONDA_PACKAGES = [
-  'emscripten=4.0.9',
-  'zig=0.15.2',
-  'clang-tools=21',
-  'cmake=4',
-  'ninja=1',
-  'python=3.12',
-];
+/**
+ * @typedef {object} Tool
+ * @property {string[]} conda packages of conda-forge
+ * @property {string[]} [bare] more of them, to install without what they depend on
+ * @property {Record<string, string[]>} debian the packages that provide each program
+ */
 
-/** What Debian calls the packages that provide each program. */
-const DEBIAN_PACKAGES = {
-  emcc: ['emscripten'],
-  cmake: ['cmake'],
-  ninja: ['ninja-build'],
-  clang: ['clang'],
-  'clang-format': ['clang-format'],
-  'clang-tidy': ['clang-tidy'],
-  python3: ['python3', 'python3-venv'],
+/** @satisfies {Record<string, Tool>} */
+const TOOLS = {
+  cmake: { conda: ['cmake=4', 'ninja=1'], debian: { cmake: ['cmake'], ninja: ['ninja-build'] } },
+  // conda-forge's Emscripten depends on a gigabyte of tools for native code, and on a binaryen
+  // that is too old for it to link with optimisation. So what it does use is listed here.
+  emscripten: {
+    conda: ['clang-21=21.1.8', 'lld=21.1.8', 'llvm-tools=21.1.8', 'binaryen=121', 'python=3.12'],
+    bare: ['emscripten=4.0.9', 'clang=21.1.8', 'clangxx=21.1.8'],
+    debian: { emcc: ['emscripten'] },
+  },
+  // Without conda, wasiCompiler() finds another compiler.
+  zig: { conda: ['zig=0.15.2'], debian: {} },
+  clang: {
+    conda: ['clangxx=21.1.8', 'compiler-rt=21.1.8'],
+    debian: { clang: ['clang', 'libclang-rt-dev'] },
+  },
+  'clang-tools': {
+    // clang-tidy needs the compiler's own headers.
+    conda: ['clang-tools=21', 'clang-21=21.1.8'],
+    debian: { 'clang-format': ['clang-format'], 'clang-tidy': ['clang-tidy'] },
+  },
+  python: { conda: ['python=3.12'], debian: { python3: ['python3', 'python3-venv'] } },
 };
 
-const cache = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'wasm-gather');
-const condaClient = () => ['micromamba', 'mamba', 'conda'].find((client) => which(client));
+/** @typedef {keyof typeof TOOLS} ToolName */
 
-/** @param {string | Buffer} text */
-const digest = (text) => createHash('sha256').update(text).digest('hex').slice(0, 12);
+const SYSTEM_PACKAGES = '/var/lib/dpkg';
 
-/**
- * A folder in the cache, filled once for each recipe. One that was left half-filled is made anew.
- * @param {string} name
- * @param {string | Buffer} recipe
- * @param {(folder: string) => void} fill
- */
-function cached(name, recipe, fill) {
-  const folder = join(cache, `${name}-${digest(recipe)}`);
-  const stamp = join(folder, '.complete');
-  if (!existsSync(stamp)) {
-    console.error(`Installing ${name} into ${folder}`);
-    rmSync(folder, { recursive: true, force: true });
-    fill(folder);
-    writeFileSync(stamp, '');
-  }
-  return folder;
-}
+/** With one, the tools are the pinned ones. Without, they are the machine's. */
+export const condaClient = () => ['micromamba', 'mamba', 'conda'].find((program) => which(program));
 
 /**
  * The `bin` folder of a conda-forge environment, or nothing on a machine with no conda client.
  * @param {string} name
  * @param {string[]} packages
+ * @param {string[]} [bare] packages to install without what they depend on
  */
-export function condaTools(name, packages) {
+export function condaTools(name, packages, bare = []) {
   const client = condaClient();
   if (!client) return undefined;
-  const channel = ['--override-channels', '--channel', 'conda-forge'];
-  const prefix = cached(name, packages.join(), (folder) =>
-    run(client, ['create', '--yes', '--prefix', folder, ...channel, ...packages], { quiet: true }),
-  );
+  const prefix = cached(name, [...packages, ...bare].join(), (folder) => {
+    const flags = ['--yes', '--prefix', folder, '--override-channels', '--channel', 'conda-forge'];
+    run(client, ['create', ...flags, ...packages], { progress: true });
+    if (bare.length === 0) return;
+    run(client, ['install', ...flags, '--no-deps', ...bare], { progress: true });
+  });
   return join(prefix, 'bin');
+}
+
+/**
+ * @param {string[]} packages
+ * @param {string} [advice]
+ */
+function aptInstall(packages, advice = '') {
+  const sudo = process.getuid?.() === 0 ? [] : ['sudo', '--non-interactive'];
+  const allowed = which('apt-get') && (sudo.length === 0 || (process.env.CI && which('sudo')));
+  if (!allowed) die(`Install these, as Debian names them: ${packages.join(' ')}. ${advice}`);
+  console.error(`Installing ${packages.join(' ')}`);
+  const [program, ...apt] = [...sudo, 'env', 'DEBIAN_FRONTEND=noninteractive', 'apt-get'];
+  // A program that is not ours may be installing.
+  apt.push('--option', 'DPkg::Lock::Timeout=600');
+  run(program, [...apt, 'update'], { quiet: true });
+  run(program, [...apt, 'install', '--yes', '--no-install-recommends', ...packages], {
+    progress: true,
+  });
 }
 
 /**
@@ -70,16 +85,8 @@ export function condaTools(name, packages) {
  * @param {string[]} packages
  * @param {string} [advice] another way to get the same tools
  */
-export function debianInstall(packages, advice = '') {
-  const sudo = process.getuid?.() === 0 ? [] : ['sudo', '--non-interactive'];
-  const allowed = which('apt-get') && (sudo.length === 0 || (process.env.CI && which('sudo')));
-  if (!allowed) die(`Install these, as Debian names them: ${packages.join(' ')}. ${advice}`);
-  console.error(`Installing ${packages.join(' ')}`);
-  const [program, ...apt] = [...sudo, 'env', 'DEBIAN_FRONTEND=noninteractive', 'apt-get'];
-  run(program, [...apt, 'update'], { quiet: true });
-  run(program, [...apt, 'install', '--yes', '--no-install-recommends', ...packages], {
-    quiet: true,
-  });
+export function debianInstall(packages, advice) {
+  locked(SYSTEM_PACKAGES, () => aptInstall(packages, advice));
 }
 
 /**
@@ -88,25 +95,31 @@ export function debianInstall(packages, advice = '') {
  * @param {string} [debianPackage]
  */
 export function systemProgram(program, debianPackage = program) {
-  if (!which(program)) debianInstall([debianPackage]);
+  // A program is on PATH before its installation has ended, so even looking takes the lock.
+  locked(SYSTEM_PACKAGES, () => {
+    if (!which(program)) aptInstall([debianPackage]);
+  });
   return which(program) ?? die(`${debianPackage} did not provide ${program}`);
 }
 
 /**
- * The environment in which the C tools run. Tests do not use it: it has a newer Node of its own.
+ * An environment in which the named tools run. Where two have a program, the first one's is used.
+ * @param {ToolName[]} names
  * @returns {NodeJS.ProcessEnv}
  */
-export function toolchainEnv() {
-  const bin = condaTools('toolchain', CONDA_PACKAGES);
-  if (bin) {
-    // conda-forge's binaryen is too old for its own Emscripten to link with optimisation.
-    const EM_BINARYEN_ROOT = join(root, 'node_modules', 'binaryen');
-    return { ...process.env, PATH: bin + delimiter + process.env.PATH, EM_BINARYEN_ROOT };
+export function toolchainEnv(names = ['cmake', 'emscripten']) {
+  /** @type {Tool[]} */
+  const tools = names.map((name) => TOOLS[name]);
+  const bins = tools.map(({ conda, bare }, i) => condaTools(names[i], conda, bare));
+  if (bins.every(Boolean)) {
+    const PATH = [...bins, process.env.PATH].join(delimiter);
+    return { ...process.env, PATH, EM_NODE_JS: process.execPath };
   }
-  const missing = Object.entries(DEBIAN_PACKAGES).filter(([program]) => !which(program));
+  const missing = tools
+    .flatMap(({ debian }) => Object.entries(debian))
+    .flatMap(([program, packages]) => (which(program) ? [] : packages));
   if (missing.length > 0) {
-    const packages = missing.flatMap(([, names]) => names);
-    debianInstall(packages, 'Or install micromamba, and this command fetches them itself.');
+    debianInstall(missing, 'Or install micromamba, and this command fetches them itself.');
   }
   // Debian's Emscripten keeps its packages where only Debian's Node looks.
   return { NODE_PATH: '/usr/share/nodejs', ...process.env };
@@ -131,7 +144,7 @@ function linksWasi(clang, flags) {
  * @returns {{ compiler: string, sysroot?: string }}
  */
 export function wasiCompiler() {
-  const { PATH = '', WASI_SDK_PATH } = toolchainEnv();
+  const { PATH = '', WASI_SDK_PATH } = toolchainEnv(['zig']);
   const zig = which('zig', PATH);
   if (zig) return { compiler: zig };
 
@@ -163,11 +176,11 @@ export function wasiCompiler() {
  */
 export function pythonTools(name) {
   const requirements = join(root, 'scripts', 'requirements', `${name}.txt`);
-  const env = toolchainEnv();
+  const env = toolchainEnv(['python']);
   const recipe = `${which('python3', env.PATH)}\n${readFileSync(requirements)}`;
   const prefix = cached(`python-${name}`, recipe, (folder) => {
     run('python3', ['-m', 'venv', folder], { env });
-    run(join(folder, 'bin', 'pip'), ['install', '--requirement', requirements], { quiet: true });
+    run(join(folder, 'bin', 'pip'), ['install', '--requirement', requirements], { progress: true });
   });
   return join(prefix, 'bin');
 }
@@ -179,7 +192,11 @@ export function pythonTools(name) {
 export function npmInstall(folder = root) {
   const wanted = digest(readFileSync(join(folder, 'package-lock.json')));
   const stamp = join(folder, 'node_modules', '.lock-digest');
-  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === wanted) return;
-  run('npm', ['ci', '--include=dev', '--ignore-scripts'], { cwd: folder, quiet: true });
-  writeFileSync(stamp, wanted);
+  locked(folder, () => {
+    if (existsSync(stamp) && readFileSync(stamp, 'utf8') === wanted) return;
+    console.error(`Installing npm packages into ${join(folder, 'node_modules')}`);
+    const flags = ['--include=dev', '--ignore-scripts', '--no-audit', '--no-fund'];
+    run('npm', ['ci', ...flags], { cwd: folder, progress: true });
+    writeFileSync(stamp, wanted);
+  });
 }
