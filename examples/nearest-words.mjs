@@ -13,7 +13,6 @@ import { init } from 'wasm-gather';
 const SAMPLE = fileURLToPath(new URL('../sample/model.safetensors', import.meta.url));
 const DEFAULT_WORDS = ['king', 'coffee', 'monday', 'guitar', 'doctor', 'red'];
 const NEIGHBOURS = 5;
-const ROWS_AT_ONCE = 1024;
 /** What BERT, Llama, GPT-2, T5, GGUF and model2vec call their table of words. */
 const TABLE_NAME = /word_emb|embed_tokens|tok(en)?_emb|wte|^shared\.|^embeddings?(\.weight)?$/;
 
@@ -78,45 +77,6 @@ function chooseIds(tokens, words, count) {
   });
 }
 
-/**
- * @param {ArrayLike<number | bigint>} a
- * @param {ArrayLike<number | bigint>} b
- */
-function cosine(a, b) {
-  let [ab, aa, bb] = [0, 0, 0];
-  for (let i = 0; i < a.length; i++) {
-    const x = Number(a[i]);
-    const y = Number(b[i]);
-    ab += x * y;
-    aa += x * x;
-    bb += y * y;
-  }
-  return ab / Math.sqrt(aa * bb) || 0;
-}
-
-/**
- * The cosine of each of `ids` with every id. The table stays as stored, and is decoded in pieces.
- * @param {(ids: number[]) => import('wasm-gather').Tensor} lookUp
- * @param {number[]} ids
- * @param {number} count
- */
-function similarities(lookUp, ids, count) {
-  const queries = ids.map((id) => lookUp([id]).data);
-  const scores = ids.map(() => new Float64Array(count));
-  for (let first = 0; first < count; first += ROWS_AT_ONCE) {
-    const piece = Array.from(
-      { length: Math.min(ROWS_AT_ONCE, count - first) },
-      (_, i) => first + i,
-    );
-    const { data, shape } = lookUp(piece);
-    piece.forEach((id, i) => {
-      const row = data.subarray(i * shape[1], (i + 1) * shape[1]);
-      for (const [q, query] of queries.entries()) scores[q][id] = cosine(query, row);
-    });
-  }
-  return scores;
-}
-
 /** Keeps a file's control characters from reaching the terminal. */
 const printable = (/** @type {string} */ text) => text.replace(/\p{Cc}/gu, encodeURIComponent);
 
@@ -132,28 +92,28 @@ async function main() {
   const wg = await init();
   const file = await wg.open(path);
   const name = values.tensor ?? guessTable(file.tensors);
-  const table = await file.load(name);
+  const stored = await file.load(name);
   // In a model2vec file with a quantised vocabulary, tokens share rows.
   const shared = name === 'embeddings' && file.tensors.some((tensor) => tensor.name === 'mapping');
   const mapping = shared ? await file.load('mapping') : undefined;
   await file.close();
-  if (table.shape.length !== 2) throw new Error(`${name} has rank ${table.shape.length}, not 2`);
+  if (stored.shape.length !== 2) throw new Error(`${name} has rank ${stored.shape.length}, not 2`);
+  const table = mapping ? wg.embeddingLookup(stored, mapping, { dequantize: false }) : stored;
 
   const tokens = readVocabulary(dirname(path));
-  const [count] = (mapping ?? table).shape;
-  const ids = chooseIds(tokens, words, count);
-  /** @param {number[]} some */
-  const lookUp = (some) => wg.embeddingLookup(table, mapping ? wg.gather(mapping, some) : some);
-  const scores = similarities(lookUp, ids, count);
+  const ids = chooseIds(tokens, words, table.shape[0]);
+  const queries = wg.quantize(wg.embeddingLookup(table, ids), { dtype: 'float32' });
+  // One more than is shown, because a word finds itself.
+  const found = wg.nearest(table, queries, { k: NEIGHBOURS + 1, metric: 'cosine' });
 
   const label = (/** @type {number} */ id) => printable(tokens?.[id] ?? `row ${id}`);
   const width = Math.max(...ids.map((id) => label(id).length));
   console.log(`${printable(name || 'table')}: ${table.dtype} [${table.shape.join(', ')}]\n`);
   ids.forEach((id, q) => {
-    const score = scores[q];
-    const others = [...score.keys()].filter((other) => other !== id);
-    const nearest = others.sort((a, b) => score[b] - score[a]).slice(0, NEIGHBOURS);
-    const listed = nearest.map((other) => `${label(other)} ${score[other].toFixed(2)}`);
+    const scores = wg.gather(found.scores, q).data;
+    const listed = [...wg.gather(found.ids, q).data]
+      .flatMap((other, i) => (other === id ? [] : `${label(other)} ${scores[i].toFixed(2)}`))
+      .slice(0, NEIGHBOURS);
     console.log(`${label(id).padEnd(width)}  ${listed.join(', ')}`);
   });
 }

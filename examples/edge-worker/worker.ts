@@ -4,6 +4,10 @@ import { GatherError, init, type Tensor, type WasmGather } from 'wasm-gather';
 const MAX_IDS = 256;
 /** Of one reply: 1 MiB of float32, which is 256 rows of 1024. */
 const MAX_VALUES = 1 << 18;
+/** Cloudflare's limit for one request on the free plan. Each redirect counts as one more. */
+const FREE_SUBREQUESTS = 50;
+/** As many connections as a Worker may have open. */
+const CONCURRENCY = 6;
 
 interface Env {
   /** Of a .safetensors, .npy, .gguf or .tflite file, on a server that answers Range requests. */
@@ -12,6 +16,8 @@ interface Env {
   TENSOR?: string;
   /** Sent to the storage as the Authorization header. */
   AUTHORIZATION?: string;
+  /** Your plan's limit. With more, fewer bytes between the rows are downloaded. */
+  SUBREQUESTS?: string;
 }
 
 /** A reason that the client may be told. */
@@ -52,10 +58,30 @@ const withValues = budget(8 * MAX_VALUES);
 /** One instance serves all requests. Each opens the file anew, so the table can be replaced. */
 let wg: WasmGather | undefined;
 
+/**
+ * The reads that fit in the limit, even if each is redirected to a URL that serves only one range.
+ * The header takes two subrequests, and learning that such URLs cannot be reused takes two rounds.
+ */
+const readsWithin = (subrequests: number) => Math.floor((subrequests - 2 - 2 * CONCURRENCY) / 2);
+
+/** Stops at the limit, with an error that is not tried again, as Cloudflare's own would be. */
+function fetchWithin(limit: number) {
+  let used = 0;
+  return async (url: string, request: RequestInit): Promise<Response> => {
+    if (++used > limit) throw new GatherError('IO_ERROR', `all ${limit} subrequests are used`);
+    // Each redirect then comes back here, to be counted.
+    return fetch(url, { ...request, redirect: 'manual' });
+  };
+}
+
 async function readRows(ids: number[], env: Env): Promise<Tensor> {
   wg ??= await init();
+  const subrequests = Number(env.SUBREQUESTS ?? FREE_SUBREQUESTS);
   const file = await wg.open(env.TABLE_URL, {
     headers: env.AUTHORIZATION ? { authorization: env.AUTHORIZATION } : {},
+    fetch: fetchWithin(subrequests),
+    maxRequests: readsWithin(subrequests),
+    concurrency: CONCURRENCY,
     cacheBytes: 0,
   });
   try {

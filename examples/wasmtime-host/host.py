@@ -2,10 +2,14 @@
 
 pip install wasmtime numpy
 python examples/wasmtime-host/host.py dist/wasm-gather.wasm
+python examples/wasmtime-host/host.py dist/wasm-gather.wasm model.gguf token_embd.weight 2 0
 """
 
+import io
 import sys
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, BinaryIO
 
 import numpy as np
 import wasmtime
@@ -15,6 +19,9 @@ from numpy.typing import NDArray
 DTYPES = ["float32", "float64", "float16", "bfloat16", "complex64", "bool", "int64", "uint64"]
 DTYPES += ["int32", "uint32", "int16", "uint16", "int8", "uint8"]
 MEAN = 0
+ZERO_OUT_OF_BOUNDS = 2
+WANTS_BYTES = -1
+IO_BUFFER_BYTES = 16384
 
 
 class GatherError(Exception):
@@ -26,6 +33,7 @@ class Library:
         self.store = wasmtime.Store()
         module = wasmtime.Module.from_file(self.store.engine, path)
         self.exports: Any = wasmtime.Instance(self.store, module, []).exports(self.store)
+        self.owned: list[tuple[str, int]] = []
         self.call("_initialize")
 
     def call(self, name: str, *args: int) -> Any:
@@ -47,6 +55,22 @@ class Library:
         self.check(0 if handle else self.call("error_status"))
         return handle
 
+    def own(self, kind: str, name: str, *args: int) -> int:
+        """The same, for a handle that is released when its scope ends."""
+        handle = self.create(name, *args)
+        self.owned.append((kind, handle))
+        return handle
+
+    @contextmanager
+    def scope(self) -> Iterator[None]:
+        outer, self.owned = self.owned, []
+        try:
+            yield
+        finally:
+            for kind, handle in reversed(self.owned):
+                self.call(f"{kind}_release", handle)
+            self.owned = outer
+
     def array(self, tensor: int) -> NDArray[Any]:
         rank = self.call("tensor_rank", tensor)
         shape = self.view(self.call("tensor_shape", tensor), "int64", rank)
@@ -55,17 +79,60 @@ class Library:
 
     def tensor(self, values: NDArray[Any]) -> int:
         self.view(self.call("shape_buffer"), "int64", 8)[: values.ndim] = values.shape
-        tensor = self.create("tensor_new", DTYPES.index(values.dtype.name), values.ndim)
+        tensor = self.own("tensor", "tensor_new", DTYPES.index(values.dtype.name), values.ndim)
         self.array(tensor)[...] = values
         return tensor
 
 
-def main() -> None:
-    wg = Library(sys.argv[1])
+class TensorFile:
+    """A file of tensors. The module says which bytes it needs, and only those are read."""
+
+    def __init__(self, wg: Library, stream: BinaryIO) -> None:
+        self.wg, self.stream = wg, stream
+        self.buffer = wg.call("io_buffer")
+        self.handle = wg.own("file", "file_new", stream.seek(0, io.SEEK_END))
+        while (status := wg.call("file_parse", self.handle)) == WANTS_BYTES:
+            while address := wg.call("file_next_wanted", self.handle):
+                self.read_range(address)
+        wg.check(status)
+
+    def read_range(self, address: int) -> tuple[int, int]:
+        """Reads the range that the I/O buffer names into memory, and gives the range."""
+        offset, length = self.wg.view(self.buffer, "int64", 2).tolist()
+        self.stream.seek(offset)
+        data = np.frombuffer(self.stream.read(length), np.uint8, length)
+        self.wg.view(address, "uint8", length)[:] = data
+        return offset, length
+
+    def lookup(self, name: str, rows: list[int]) -> NDArray[Any]:
+        """Some rows of a tensor. Quantised ones become float32."""
+        wg = self.wg
+        with wg.scope():
+            key = wg.tensor(np.frombuffer(name.encode(), np.uint8))
+            ids = wg.tensor(np.array(rows, np.int64))
+            entry = wg.create("file_find", self.handle, key)
+
+            # A plan on the tensor's description checks the request before any row is read.
+            described = wg.own("tensor", "entry_describe", entry)
+            request = wg.own("plan", "plan_embedding_lookup", described, ids, 0)
+            transfer = wg.own("transfer", "transfer_new", entry, request, ids)
+            while wg.call("transfer_next", transfer, IO_BUFFER_BYTES):
+                wg.call("transfer_put", transfer, *self.read_range(self.buffer))
+            wg.check(wg.call("transfer_finish", transfer))
+
+            # The transfer holds a small table of just those rows, and ids into it.
+            table, ids = wg.call("transfer_table", transfer), wg.call("transfer_ids", transfer)
+            plan = wg.own("plan", "plan_embedding_lookup", table, ids, ZERO_OUT_OF_BOUNDS)
+            out = wg.own("tensor", "plan_new_result", plan)
+            wg.check(wg.call("plan_run", plan, out, ids, 0, 0))
+            return wg.array(out).copy()
+
+
+def pool_in_memory(wg: Library) -> None:
     table = wg.tensor(np.arange(12, dtype=np.float32).reshape(4, 3))
     ids = wg.tensor(np.zeros((1, 2), np.int32))  # one bag of two
-    plan = wg.create("plan_embedding_bag", table, ids, 0, MEAN, 0, 0, 0)
-    out = wg.create("plan_new_result", plan)
+    plan = wg.own("plan", "plan_embedding_bag", table, ids, 0, MEAN, 0, 0, 0)
+    out = wg.own("tensor", "plan_new_result", plan)
 
     for request in [2, 0], [1, 4], [3, 3]:
         wg.array(ids)[0] = request
@@ -75,9 +142,21 @@ def main() -> None:
         except GatherError as error:
             print(request, error.args[1])
 
-    wg.call("plan_release", plan)
-    for tensor in table, ids, out:
-        wg.call("tensor_release", tensor)
+
+def look_up_in_file(wg: Library, path: str, name: str, *rows: str) -> None:
+    with open(path, "rb") as stream:
+        for row in TensorFile(wg, stream).lookup(name, [int(row) for row in rows]):
+            print(row.tolist())
+
+
+def main() -> None:
+    module, *request = sys.argv[1:]
+    wg = Library(module)
+    with wg.scope():
+        if request:
+            look_up_in_file(wg, *request)
+        else:
+            pool_in_memory(wg)
     print(wg.call("memory_used"), "bytes in use")
 
 

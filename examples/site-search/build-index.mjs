@@ -1,0 +1,82 @@
+// node build-index.mjs SITE MODEL
+//
+// Indexes each paragraph of the .md and .txt files under SITE with the model2vec model in the
+// folder MODEL, and writes a page that searches them into SITE/search.
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { join, resolve, sep } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+import { init } from 'wasm-gather';
+import { loadStaticEmbedding } from 'wasm-gather/static-embedding';
+
+const PAGE = fileURLToPath(new URL('page', import.meta.url));
+const MODEL_FILES = ['config.json', 'tokenizer.json', 'model.safetensors'];
+const HIDDEN = /(^|\/)(\.|node_modules\/)/;
+
+/** @param {string} path */
+function readText(path) {
+  const bytes = readFileSync(path);
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    throw new Error(`${path} is not UTF-8 text`);
+  }
+}
+
+/**
+ * @param {string} site
+ * @returns {import('./page/messages.js').Passage[]}
+ */
+function readPassages(site) {
+  const files = readdirSync(site, { recursive: true, encoding: 'utf8' })
+    .map((file) => file.replaceAll(sep, '/'))
+    .filter((file) => /\.(md|txt)$/i.test(file) && !HIDDEN.test(file))
+    .filter((file) => statSync(join(site, file)).isFile());
+  return files.sort().flatMap((file) =>
+    readText(join(site, file))
+      .split(/\n\s*\n/)
+      .map((paragraph) => ({ file, text: paragraph.replace(/\s+/g, ' ').trim() }))
+      .filter(({ text }) => text),
+  );
+}
+
+async function main() {
+  if (process.argv.length !== 4) throw new Error('usage: node build-index.mjs SITE MODEL');
+  const [site, modelFolder] = process.argv.slice(2).map((path) => resolve(path));
+  const out = join(site, 'search');
+  if (existsSync(out) && !existsSync(join(out, 'passages.json'))) {
+    throw new Error(`${out} exists, and this script did not make it`);
+  }
+  const passages = readPassages(site);
+  if (passages.length === 0) throw new Error(`${site} has no text in .md or .txt files`);
+
+  const wg = await init();
+  const model = await loadStaticEmbedding(wg, modelFolder);
+  const vectors = wg.quantize(model.encode(passages.map(({ text }) => text)), { dtype: 'int8' });
+  const index = wg.save({ vectors }, { format: 'safetensors' });
+
+  mkdirSync(out, { recursive: true });
+  writeFileSync(join(out, 'passages.json'), JSON.stringify(passages));
+  writeFileSync(join(out, 'index.safetensors'), index);
+  // Queries must be encoded by the model that encoded the passages.
+  for (const name of MODEL_FILES) {
+    cpSync(join(modelFolder, name), join(out, 'model', name), { dereference: true });
+  }
+  cpSync(join(PAGE, 'index.html'), join(out, 'index.html'));
+  const entryPoints = [join(PAGE, 'main.ts'), join(PAGE, 'worker.ts')];
+  await build({ entryPoints, outdir: out, bundle: true, minify: true, format: 'esm' });
+  console.log(`Indexed ${passages.length} paragraphs in ${index.length} bytes: see ${out}`);
+}
+
+await main().catch((error) => {
+  console.error(error.message.replace(/(?!\n)\p{Cc}/gu, encodeURIComponent));
+  process.exitCode = 1;
+});
