@@ -35,6 +35,11 @@ export function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[values.length >> 1];
 }
 
+function shuffled<T>(items: T[]): T[] {
+  const keyed = items.map((item) => ({ item, key: Math.random() }));
+  return keyed.sort((a, b) => a.key - b.key).map(({ item }) => item);
+}
+
 /** The median microseconds a call of each contender. */
 export async function race(
   contenders: Record<string, Timed>,
@@ -47,16 +52,18 @@ export async function race(
     // Finding how many calls fill a turn also gives the engine time to optimise.
     let calls = 1;
     while ((await turn(run, sets, cursor, calls)) * calls < turnMilliseconds * 1000) calls *= 2;
-    const warm = await turn(run, sets, cursor, calls);
-    entries.push({
-      name,
-      run,
-      calls: Math.ceil(Math.min(8 * calls, (turnMilliseconds * 1000) / warm)),
-      times: [],
-    });
+    entries.push({ name, run, calls, times: [] });
   }
-  for (let round = 0; round < rounds; round++) {
-    for (const { run, calls, times } of entries) times.push(await turn(run, sets, cursor, calls));
+  for (let round = 0; round <= rounds; round++) {
+    // In a fixed order, the same contender would always collect the garbage of the one before it.
+    for (const entry of shuffled(entries)) {
+      // Untimed, while the caches refill and another thread frees what the last contender left.
+      await turn(entry.run, sets, cursor, Math.floor(entry.calls / 2));
+      const time = await turn(entry.run, sets, cursor, entry.calls);
+      // A pause may have misled the first count, so it is corrected in every round.
+      entry.calls = Math.ceil(Math.min(8 * entry.calls, (turnMilliseconds * 1000) / time));
+      if (round > 0) entry.times.push(time);
+    }
   }
   return Object.fromEntries(entries.map(({ name, times }) => [name, median(times)]));
 }

@@ -1,7 +1,10 @@
 // The benchmark's workloads. The demo runs the headline ones too.
 import type { OperationName, OperationOptions, Tensor } from 'wasm-gather';
-import { floatTable, ggufTable, halfTable, integerTable, randomBelow } from './data.js';
-import * as loops from './plain-js.js';
+import { floatTable, integerTable, randomBelow } from './data.js';
+import * as bags from './loops/bags.js';
+import * as copies from './loops/copies.js';
+import type { LoopFactory } from './loops/loop.js';
+import * as decoders from './loops/rows.js';
 
 export interface Workload {
   name: string;
@@ -15,18 +18,18 @@ export interface Workload {
   /** Ids are drawn from [0, idLimit). */
   idLimit: number;
   /** The best plain JavaScript for the job. */
-  loop: loops.LoopFactory;
+  loop: LoopFactory;
 }
 
-const VOCABULARY = 30522;
+export const VOCABULARY = 30522;
 
-function lookup(
+export function lookup(
   name: string,
   summary: string,
   shape: number[],
   count: number,
   table = floatTable,
-  loop = loops.rows,
+  loop = copies.rows,
 ): Workload {
   const operation = shape.length > 1 ? 'embeddingLookup' : 'gather';
   return {
@@ -40,11 +43,11 @@ function lookup(
   };
 }
 
-function bag(
+export function bag(
   name: string,
   summary: string,
   table: typeof floatTable,
-  loop: loops.LoopFactory,
+  loop: LoopFactory,
 ): Workload {
   const shape = [29528, 256];
   return {
@@ -58,14 +61,14 @@ function bag(
   };
 }
 
-const int8PerRow = (shape: number[]): Tensor => integerTable('int8', shape);
-const int4Blocked = (shape: number[]): Tensor => integerTable('int4', shape, 32);
+export const int8PerRow = (shape: number[]): Tensor => integerTable('int8', shape);
+export const int4Blocked = (shape: number[]): Tensor => integerTable('int4', shape, 32);
 
 export const HEADLINE: Workload[] = [
   lookup('token', 'float32', [VOCABULARY, 384], 1),
   lookup('rows', 'float32', [VOCABULARY, 384], 512),
-  lookup('narrow', 'float32', [100000, 4], 65536, floatTable, loops.rowsOfFour),
-  lookup('scalar', 'float32', [65536], 65536, floatTable, loops.scalars),
+  lookup('narrow', 'float32', [100000, 4], 65536, floatTable, copies.rowsOfFour),
+  lookup('scalar', 'float32', [65536], 65536, floatTable, copies.scalars),
   {
     name: 'column',
     summary: 'float32 [4096, 256], 64 ids on axis 1',
@@ -74,11 +77,11 @@ export const HEADLINE: Workload[] = [
     idsShape: [64],
     idLimit: 256,
     table: () => floatTable([4096, 256]),
-    loop: loops.columns,
+    loop: copies.columns,
   },
-  lookup('int8', 'int8 per row', [VOCABULARY, 384], 512, int8PerRow, loops.int8Rows),
-  lookup('int4', 'int4 in blocks of 32', [VOCABULARY, 384], 512, int4Blocked, loops.int4Rows),
-  bag('bag', 'float32', floatTable, loops.meanBags),
+  lookup('int8', 'int8 per row', [VOCABULARY, 384], 512, int8PerRow, decoders.int8),
+  lookup('int4', 'int4 in blocks of 32', [VOCABULARY, 384], 512, int4Blocked, decoders.int4),
+  bag('bag', 'float32', floatTable, bags.float32),
   {
     name: 'patches',
     summary: 'float32 [512, 512, 3], 256 StableHLO slices of 16 × 16 × 3',
@@ -93,31 +96,13 @@ export const HEADLINE: Workload[] = [
     idsShape: [256, 2],
     idLimit: 512 - 16 + 1,
     table: () => floatTable([512, 512, 3]),
-    loop: loops.patches,
+    loop: copies.patches,
   },
 ];
 
 const bytes = (shape: number[]): Tensor => ({ ...integerTable('int8', shape), quant: undefined });
 
 export const FURTHER: Workload[] = [
-  lookup('float16', 'float16', [VOCABULARY, 384], 512, halfTable, loops.float16Rows),
-  lookup(
-    'q4_0',
-    'q4_0',
-    [VOCABULARY, 384],
-    512,
-    (shape) => ggufTable('q4_0', shape),
-    loops.q4_0Rows,
-  ),
-  lookup(
-    'q6_k',
-    'q6_k',
-    [VOCABULARY, 512],
-    512,
-    (shape) => ggufTable('q6_k', shape),
-    loops.q6_kRows,
-  ),
-  bag('int4 bag', 'int4 in blocks of 32', int4Blocked, loops.int4MeanBags),
   {
     name: 'gatherND',
     summary: 'float32 [256, 256, 16], 16384 pairs',
@@ -125,7 +110,7 @@ export const FURTHER: Workload[] = [
     idsShape: [16384, 2],
     idLimit: 256,
     table: () => floatTable([256, 256, 16]),
-    loop: loops.pairs,
+    loop: copies.pairs,
   },
   {
     name: 'gatherElements',
@@ -134,10 +119,10 @@ export const FURTHER: Workload[] = [
     idsShape: [256, 256],
     idLimit: 256,
     table: () => floatTable([256, 256]),
-    loop: loops.elements,
+    loop: copies.elements,
   },
-  lookup('bytes', 'int8', [65536], 65536, bytes, loops.byteScalars),
-  lookup('odd 3', 'float32', [100000, 3], 65536, floatTable, loops.rowsOfThree),
+  lookup('bytes', 'int8', [65536], 65536, bytes, copies.byteScalars),
+  lookup('odd 3', 'float32', [100000, 3], 65536, floatTable, copies.rowsOfThree),
   lookup('odd 101', 'float32', [VOCABULARY, 101], 2048),
   lookup('cached', 'float32', [128, 384], 128),
   lookup('10× ids', 'float32', [VOCABULARY, 384], 5120),

@@ -55,9 +55,8 @@ function jobOf({ idsShape, operation, options, loop }: Workload, table: Tensor):
     expanded() {
       if (!table.quant) return table.data as Float32Array;
       const [rows, width] = table.shape;
-      const all = new Float32Array(rows * width);
-      loop(table, all)(Int32Array.from({ length: rows }, (_, row) => row));
-      return all;
+      const all = Int32Array.from({ length: rows }, (_, row) => row);
+      return loop(table)(new Float32Array(rows * width), all) as Float32Array;
     },
   };
 }

@@ -3,10 +3,10 @@ import onnxProto from 'onnx-proto';
 import { bytesOf, type Job } from './job.js';
 
 const { onnx } = onnxProto;
-const TYPES: Record<string, number> = { float32: 1, int8: 3, int32: 6, int4: 22 };
+export const TYPES: Record<string, number> = { float32: 1, int8: 3, int32: 6, int4: 22 };
 const { INT, INTS } = onnx.AttributeProto.AttributeType;
 
-function node(
+export function node(
   opType: string,
   input: string[],
   output: string,

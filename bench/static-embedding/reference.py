@@ -1,7 +1,7 @@
 """Python's side of the benchmark.
 
 `reference.py FOLDER [MODEL]` saves a model, sentences and their vectors in FOLDER, and says
-"ready". Then, for each line of its input, it times one round and prints the seconds as JSON.
+"{}". Then, for each line of its input, it times one round and prints the seconds as JSON.
 """
 
 import ast
@@ -65,7 +65,7 @@ def main() -> None:
     model.save_pretrained(folder)
     (folder / "texts.json").write_text(json.dumps(texts))
     model.encode(texts).astype(np.float32).tofile(folder / "vectors.bin")
-    print("ready", flush=True)
+    print("{}", flush=True)
     for _ in sys.stdin:
         print(json.dumps(time_round(model, texts)), flush=True)
 

@@ -1,42 +1,20 @@
 // Sentences a second beside Python's model2vec, on one thread, taking turns.
 //
-//   npm run build && node bench/static-embedding/run.mjs [MODEL_FOLDER]
-import { spawn } from 'node:child_process';
+//   npm run bench -- static-embedding [MODEL_FOLDER]
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { createInterface } from 'node:readline';
 import { init } from 'wasm-gather';
 import { loadStaticEmbedding } from 'wasm-gather/static-embedding';
 import { die, root } from '../../scripts/lib/shell.mjs';
 import { pythonTools } from '../../scripts/lib/toolchain.mjs';
+import { startPython } from '../lib/python.mjs';
 
 const ROUNDS = 11;
 const TOLERANCE = 1e-5;
 const ONE_THREAD = { RAYON_NUM_THREADS: '1', TOKENIZERS_PARALLELISM: 'false' };
 
 /** @typedef {{ encode: number, tokenize: number }} Seconds */
-
-/** @param {string} folder */
-async function startPython(folder) {
-  const script = join(root, 'bench', 'static-embedding', 'reference.py');
-  const python = spawn(
-    join(pythonTools('model2vec'), 'python'),
-    [script, folder, ...process.argv.slice(2)],
-    { env: { ...process.env, ...ONE_THREAD }, stdio: ['pipe', 'pipe', 'inherit'] },
-  );
-  const lines = createInterface(python.stdout)[Symbol.asyncIterator]();
-  const answer = async () => (await lines.next()).value ?? die('reference.py failed');
-  await answer();
-  return {
-    /** @returns {Promise<Seconds>} */
-    async round() {
-      python.stdin.write('\n');
-      return JSON.parse(await answer());
-    },
-    stop: () => python.stdin.end(),
-  };
-}
 
 /** @param {() => unknown} work */
 function seconds(work) {
@@ -97,7 +75,13 @@ function printTable(contenders) {
 
 const folder = mkdtempSync(join(tmpdir(), 'wasm-gather-bench-'));
 process.on('exit', () => rmSync(folder, { recursive: true }));
-const python = await startPython(folder);
+const script = join(root, 'bench', 'static-embedding', 'reference.py');
+const python = startPython(
+  join(pythonTools('model2vec'), 'python'),
+  [script, folder, ...process.argv.slice(2)],
+  ONE_THREAD,
+);
+await python.ready;
 /** @type {string[]} */
 const texts = JSON.parse(readFileSync(join(folder, 'texts.json'), 'utf8'));
 const wg = await init();
@@ -106,7 +90,7 @@ console.log(`${await checkVectors()}\n`);
 /** @type {Seconds[][]} */
 const [theirs, first, second] = [[], [], []];
 for (let round = 0; round < ROUNDS; round++) {
-  theirs.push(await python.round());
+  theirs.push(await python.ask());
   const encode = await firstAndSecondPass('encode');
   const tokenize = await firstAndSecondPass('tokenize');
   first.push({ encode: encode[0], tokenize: tokenize[0] });

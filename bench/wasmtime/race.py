@@ -186,7 +186,7 @@ def main() -> None:
         ours, from_python, *theirs = measure(module, work)
         times = [ours, from_python, min(theirs)]
         cells = " | ".join(f"{t:.0f}" if t >= 100 else f"{t:.3g}" for t in times)
-        print(f"| {work['name']}: {work['summary']} | {cells} | {min(theirs) / ours:.2f} |")
+        print(f"| {work['name']} | {cells} | {min(theirs) / ours:.2f} |")
 
 
 main()

@@ -1,23 +1,14 @@
-// The headline workloads under wasmtime, beside NumPy on one thread: node bench/wasmtime/run.mjs
-// It measures dist/, so build first.
+// The headline workloads under wasmtime, beside NumPy on one thread: npm run bench -- wasmtime
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
-import { buildSync } from 'esbuild';
 import { root, run } from '../../scripts/lib/shell.mjs';
 import { pythonTools } from '../../scripts/lib/toolchain.mjs';
+import { importInNode } from '../lib/hosts.mjs';
 
 const folder = join(root, 'build', 'bench-wasmtime');
 mkdirSync(folder, { recursive: true });
-const outfile = join(folder, 'workloads.mjs');
-buildSync({
-  entryPoints: [join(root, 'bench', 'workloads.ts')],
-  bundle: true,
-  format: 'esm',
-  outfile,
-});
 /** @type {typeof import('../workloads.js')} */
-const { HEADLINE, idSets } = await import(pathToFileURL(outfile).href);
+const { HEADLINE, idSets } = await importInNode('bench/workloads.ts');
 
 const workloads = HEADLINE.map((workload) => {
   const { data, quant, ...table } = workload.table();

@@ -1,5 +1,5 @@
 // The milliseconds from import to first result, in a page that has loaded neither library.
-import { onnxModel } from './peers/onnx-model.js';
+import { onnxModel } from '../peers/onnx-model.js';
 
 const table = { dtype: 'float32' as const, shape: [3, 2], data: Float32Array.of(1, 2, 3, 4, 5, 6) };
 const ids = Int32Array.of(2);
