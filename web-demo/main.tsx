@@ -1,68 +1,111 @@
-// The page: a header, and the view that the URL names.
+// The part of the page below its masthead: the tabs, and the view that the URL names.
 import { type ComponentChildren, render } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useCallback, useEffect, useRef, useState } from 'preact/hooks';
+import { useDroppedFiles } from './common/drop.js';
+import { Notice } from './common/widgets.js';
 import { ExploreView } from './explore/view.js';
-import { SearchPanel } from './search/panel.js';
+import { SearchView } from './search/view.js';
 import { SpeedView } from './speed/view.js';
-import { TablesPanel } from './tables/panel.js';
+import { TablesView } from './tables/view.js';
 
-const VIEWS = { explore: 'Explore', tables: 'Tables and search', speed: 'Speed' };
+const VIEWS = {
+  explore: {
+    tab: 'Explore',
+    heading: 'See what a gather does',
+    lead: 'A gather picks parts of a tensor by index. Change anything: the link keeps your place.',
+  },
+  tables: {
+    tab: 'Tables',
+    heading: 'Look inside a model’s tables',
+    lead: 'Only the header and the rows you ask for are read. Your files stay on this device.',
+  },
+  search: {
+    tab: 'Search',
+    heading: 'Search by meaning',
+    lead: 'Each line becomes a vector, and the nearest ones win. Your text stays on this device.',
+  },
+  speed: {
+    tab: 'Speed',
+    heading: 'Time it on this machine',
+    lead: 'wasm-gather races a JavaScript loop that was written for each job.',
+  },
+};
 
-function viewInUrl(): string {
-  const [name] = location.hash.slice(1).split('?');
-  return Object.hasOwn(VIEWS, name) ? name : 'explore';
+type ViewName = keyof typeof VIEWS;
+
+const isView = (name: string): name is ViewName => Object.hasOwn(VIEWS, name);
+const nameInUrl = (): string => location.hash.slice(1).split('?')[0].toLowerCase() || 'explore';
+
+function useNameInUrl(): string {
+  const [name, setName] = useState(nameInUrl);
+  useEffect(() => {
+    const follow = () => setName(nameInUrl());
+    addEventListener('hashchange', follow);
+    follow();
+    return () => removeEventListener('hashchange', follow);
+  }, []);
+  return name;
+}
+
+interface ViewProps {
+  name: ViewName;
+  current: ViewName;
+  children: ComponentChildren;
 }
 
 /** Starts when first shown, and keeps its state while hidden. */
-function View({ shown, children }: { shown: boolean; children: ComponentChildren }) {
+function View({ name, current, children }: ViewProps) {
   const started = useRef(false);
-  started.current ||= shown;
+  started.current ||= name === current;
+  if (!started.current) return null;
   return (
-    <div class="view" hidden={!shown}>
-      {started.current && children}
+    <div class="view" hidden={name !== current}>
+      <div class="intro">
+        <h2>{VIEWS[name].heading}</h2>
+        <p>{VIEWS[name].lead}</p>
+      </div>
+      {children}
     </div>
   );
 }
 
 function App() {
-  const [view, setView] = useState(viewInUrl);
+  const asked = useNameInUrl();
+  const view = isView(asked) ? asked : 'explore';
   useEffect(() => {
-    const follow = () => setView(viewInUrl());
-    addEventListener('hashchange', follow);
-    follow();
-    return () => removeEventListener('hashchange', follow);
+    document.title = `${VIEWS[view].tab} · wasm-gather`;
+  }, [view]);
+
+  const [dropped, setDropped] = useState<{ tables?: File[]; search?: File[] }>({});
+  const takeFiles = useCallback((files: File[]) => {
+    const areLines = nameInUrl() === 'search' && files.every(({ type }) => /^text\//.test(type));
+    const taker = areLines ? 'search' : 'tables';
+    location.hash = taker;
+    setDropped({ [taker]: files });
   }, []);
+  const dragging = useDroppedFiles(takeFiles);
 
   return (
     <>
-      <header class="masthead">
-        <div class="brand">
-          <img src="icon.svg" alt="" width="24" height="24" />
-          wasm-gather
-        </div>
-        <nav aria-label="Views">
-          {Object.entries(VIEWS).map(([name, title]) => (
-            <a key={name} href={`#${name}`} aria-current={name === view ? 'page' : undefined}>
-              {title}
-            </a>
-          ))}
-        </nav>
-      </header>
-      <main>
-        <View shown={view === 'explore'}>
-          <ExploreView shown={view === 'explore'} />
+      <nav class="tabs" aria-label="Views">
+        {Object.entries(VIEWS).map(([name, { tab }]) => (
+          <a key={name} href={`#${name}`} aria-current={name === view ? 'page' : undefined}>
+            {tab}
+          </a>
+        ))}
+      </nav>
+      <main class={dragging ? 'stack dragging' : 'stack'}>
+        {asked !== view && <Notice>There is no view called “{asked}”, so this is Explore.</Notice>}
+        <View name="explore" current={view}>
+          <ExploreView />
         </View>
-        <View shown={view === 'tables'}>
-          <div class="intro">
-            <h1>Real tables, a few rows at a time</h1>
-            <p>Your files and your text stay on this device.</p>
-          </div>
-          <div class="panels">
-            <TablesPanel />
-            <SearchPanel />
-          </div>
+        <View name="tables" current={view}>
+          <TablesView dropped={dropped.tables} />
         </View>
-        <View shown={view === 'speed'}>
+        <View name="search" current={view}>
+          <SearchView dropped={dropped.search} />
+        </View>
+        <View name="speed" current={view}>
           <SpeedView />
         </View>
       </main>
@@ -70,4 +113,6 @@ function App() {
   );
 }
 
-render(<App />, document.body.appendChild(document.createElement('div')));
+const demo = document.getElementById('demo') as HTMLElement;
+demo.replaceChildren();
+render(<App />, demo);

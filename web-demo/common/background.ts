@@ -1,5 +1,8 @@
 // Work that is done in a Worker, so that the page never freezes.
 import { type Remote, wrap } from 'comlink';
+import type { Job } from './job.js';
+
+type Request<Service, T> = (service: Remote<Service>) => Promise<T>;
 
 export class Background<Service> {
   readonly #worker: Worker;
@@ -16,7 +19,7 @@ export class Background<Service> {
   }
 
   /** Fails, where Comlink would wait for ever, once the Worker is gone. */
-  call<T>(request: (service: Remote<Service>) => Promise<T>): Promise<T> {
+  call<T>(request: Request<Service, T>): Promise<T> {
     if (this.#failure) return Promise.reject(this.#failure);
     return new Promise((resolve, reject) => {
       this.#pending.add(reject);
@@ -26,8 +29,27 @@ export class Background<Service> {
     });
   }
 
+  /** A call that ends the Worker if it fails or is cancelled, even in the middle of a computation. */
+  async callOrStop<T>({ signal }: Job, request: Request<Service, T>): Promise<T> {
+    const stop = () => this.stop();
+    signal.addEventListener('abort', stop);
+    try {
+      return await this.call(request);
+    } catch (error) {
+      stop();
+      throw error;
+    } finally {
+      signal.removeEventListener('abort', stop);
+    }
+  }
+
+  /** A call after which the Worker ends, and its memory with it. */
+  callOnce<T>(job: Job, request: Request<Service, T>): Promise<T> {
+    return this.callOrStop(job, request).finally(() => this.stop());
+  }
+
   /** Ends the Worker at once, and fails its calls with `reason`. */
-  stop(reason: Error): void {
+  stop(reason = new Error('the Worker was stopped')): void {
     this.#failure = reason;
     this.#worker.terminate();
     for (const reject of this.#pending) reject(reason);

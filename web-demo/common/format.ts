@@ -24,3 +24,9 @@ export const formatBytes = (bytes: number): string => scaled(bytes, ['B', 'kB', 
 
 export const formatMicroseconds = (time: number): string =>
   scaled(time * 1000, ['ns', 'µs', 'ms', 's']);
+
+/** For one reading of the clock, which some browsers round to a millisecond. */
+export const formatMilliseconds = (time: number): string =>
+  time < 1 ? 'under 1 ms' : scaled(Math.round(time), ['ms', 's']);
+
+export const formatShare = (share: number): string => `${formatValue(100 * share, 3)}%`;

@@ -1,72 +1,32 @@
 // Small parts that the views share.
 import type { ComponentChildren } from 'preact';
-import { useId } from 'preact/hooks';
-import { GatherError } from 'wasm-gather';
+import { useEffect, useState } from 'preact/hooks';
+import { download } from './download.js';
+import { formatBytes } from './format.js';
+import type { Task } from './task.js';
 
-export function Problem({ error }: { error: Error | undefined }) {
+/** Work that is done sooner than this shows no progress, which would only flicker. */
+const PATIENCE_MS = 250;
+
+interface ProblemProps {
+  error: Error | undefined;
+  id?: string;
+}
+
+export function Problem({ error, id }: ProblemProps) {
   if (!error) return null;
   return (
-    <p class="problem" role="alert">
-      {error instanceof GatherError && <code>{error.code} </code>}
+    <p class="problem" role="alert" id={id}>
       {error.message}
     </p>
   );
 }
 
-interface TextFieldProps {
-  label: string;
-  value: string;
-  onInput(value: string): void;
-  placeholder?: string;
-  invalid?: boolean;
-  /** For a sentence, where the default is for numbers and names. */
-  prose?: boolean;
-  /** Buttons to put beside the field. */
-  children?: ComponentChildren;
-}
-
-export function TextField(props: TextFieldProps) {
-  const id = useId();
+export function Notice({ children }: { children: ComponentChildren }) {
   return (
-    <div class="field">
-      <label for={id}>{props.label}</label>
-      <div class="inline">
-        <input
-          id={id}
-          type="text"
-          class={props.prose ? 'prose' : undefined}
-          value={props.value}
-          placeholder={props.placeholder}
-          aria-invalid={props.invalid}
-          autocomplete="off"
-          autocapitalize="off"
-          spellcheck={false}
-          onInput={(event) => props.onInput(event.currentTarget.value)}
-        />
-        {props.children}
-      </div>
-    </div>
-  );
-}
-
-interface SelectFieldProps {
-  label: string;
-  value: string;
-  choices: readonly string[];
-  onInput(value: string): void;
-}
-
-export function SelectField({ label, value, choices, onInput }: SelectFieldProps) {
-  const id = useId();
-  return (
-    <div class="field">
-      <label for={id}>{label}</label>
-      <select id={id} value={value} onInput={(event) => onInput(event.currentTarget.value)}>
-        {choices.map((choice) => (
-          <option key={choice}>{choice}</option>
-        ))}
-      </select>
-    </div>
+    <p class="notice" role="alert">
+      {children}
+    </p>
   );
 }
 
@@ -74,13 +34,105 @@ export function SelectField({ label, value, choices, onInput }: SelectFieldProps
 export function Bar({ share }: { share: number }) {
   return (
     <span class="bar" aria-hidden="true">
-      <span style={{ width: `${100 * Math.max(0, Math.min(1, share))}%` }} />
+      <span style={{ width: `${100 * Math.max(0, Math.min(1, share || 0))}%` }} />
     </span>
   );
 }
 
-/** Submits a form to `action`, and not to a server. */
-export const submitTo = (action: () => void) => (event: Event) => {
-  event.preventDefault();
-  action();
-};
+/** Named figures, side by side. */
+export function Figures({ label, of }: { label: string; of: Record<string, string | undefined> }) {
+  const given = Object.entries(of).filter(([, figure]) => figure);
+  return (
+    <section aria-label={label}>
+      <dl class="figures">
+        {given.map(([name, figure]) => (
+          <div key={name}>
+            <dt>{name}</dt>
+            <dd>{figure}</dd>
+          </div>
+        ))}
+      </dl>
+    </section>
+  );
+}
+
+interface ActivityProps {
+  task: Omit<Task<unknown>, 'run'>;
+  /** What the task does, as in "Reading rows". */
+  doing: string;
+  /** Writes an amount of progress. The default is as bytes. */
+  unit?: (amount: number) => string;
+  /** Leaves the error to be shown by the field that it is about. */
+  errorInField?: boolean;
+}
+
+function Working({ task: { progress, cancel }, doing, unit = formatBytes }: ActivityProps) {
+  const [slow, setSlow] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(setSlow, PATIENCE_MS, true);
+    return () => clearTimeout(timer);
+  }, []);
+  if (!slow) return null;
+  const counting = progress && progress.loaded < progress.total;
+  return (
+    <div class="activity">
+      <div class="meter">
+        <p>
+          {doing}
+          {counting ? `: ${unit(progress.loaded)} of ${unit(progress.total)}` : '…'}
+        </p>
+        <progress
+          aria-label={doing}
+          {...(counting && { value: progress.loaded / progress.total })}
+        />
+      </div>
+      <button type="button" onClick={cancel}>
+        Cancel
+      </button>
+    </div>
+  );
+}
+
+/** A task's progress with a way to cancel it, or why it has no result with a way to try again. */
+export function Activity(props: ActivityProps) {
+  const { task, doing, errorInField } = props;
+  if (task.status === 'busy') return <Working {...props} />;
+  if (task.status === 'idle' || task.status === 'done') return null;
+  return (
+    <div class="activity">
+      {task.error && !errorInField ? (
+        <Problem error={task.error} />
+      ) : (
+        <p class="quiet">
+          {doing} {task.error ? 'failed' : 'was cancelled'}.
+        </p>
+      )}
+      <button type="button" onClick={task.retry}>
+        Try again
+      </button>
+    </div>
+  );
+}
+
+interface OutcomeProps<T> {
+  task: Task<T>;
+  children(value: T): ComponentChildren;
+}
+
+/** A task's value. The last one stays, faded, while the next is on its way; never after a failure. */
+export function Outcome<T>({ task: { status, value }, children }: OutcomeProps<T>) {
+  if (value === undefined || (status !== 'done' && status !== 'busy')) return null;
+  return (
+    <div class="stack outcome" aria-busy={status === 'busy'}>
+      {children(value)}
+    </div>
+  );
+}
+
+export function Download({ file }: { file: File }) {
+  return (
+    <button type="button" class="download" onClick={() => download(file)}>
+      <bdi>Download {file.name}</bdi> <small>{formatBytes(file.size)}</small>
+    </button>
+  );
+}

@@ -1,5 +1,6 @@
 // The fields of a scenario.
-import { Problem, SelectField, TextField } from '../common/widgets.js';
+import { SelectField, TextField } from '../common/fields.js';
+import { Problem } from '../common/widgets.js';
 import { OPERATIONS, type OptionKind } from './operations.js';
 import type { FieldError } from './parse.js';
 import { CONTENTS, type Contents, type Scenario } from './scenario.js';
@@ -8,27 +9,37 @@ interface OptionProps {
   label: string;
   kind: OptionKind;
   value: string;
-  invalid: boolean;
+  error: Error | undefined;
   onInput(value: string): void;
 }
 
 function OptionField({ kind, ...field }: OptionProps) {
+  const { label, value, error, onInput } = field;
   if (typeof kind !== 'string') {
-    return <SelectField {...field} value={field.value || kind[0]} choices={kind} />;
+    return <SelectField {...field} value={value || kind[0]} choices={kind} />;
   }
   if (kind !== 'flag') {
-    const zeroByDefault = ['axis', 'batchDims'].includes(field.label);
-    return <TextField {...field} placeholder={zeroByDefault ? '0' : 'none'} />;
+    return (
+      <TextField
+        {...field}
+        placeholder={['axis', 'batchDims'].includes(label) ? '0' : 'none'}
+        kind={label.endsWith('BatchingDims') ? 'wide' : undefined}
+      />
+    );
   }
   return (
-    <label class="flag">
-      <input
-        type="checkbox"
-        checked={field.value === 'true'}
-        onInput={(event) => field.onInput(event.currentTarget.checked ? 'true' : '')}
-      />
-      {field.label}
-    </label>
+    <>
+      <label class="flag">
+        <input
+          type="checkbox"
+          name={label}
+          checked={value === 'true'}
+          onInput={(event) => onInput(event.currentTarget.checked ? 'true' : '')}
+        />
+        {label}
+      </label>
+      <Problem error={error} />
+    </>
   );
 }
 
@@ -40,43 +51,38 @@ interface ControlsProps {
 
 export function Controls({ scenario, fault, onChange }: ControlsProps) {
   const change = (fields: Partial<Scenario>) => onChange({ ...scenario, ...fields });
+  const named = (label: string) => ({ label, error: fault?.field === label ? fault : undefined });
   return (
     <section class="card stack controls" aria-label="Arguments">
-      <h2>Arguments</h2>
+      <h3>Arguments</h3>
       <div class="fields">
         <TextField
-          label="shape"
+          {...named('shape')}
           value={scenario.shape}
-          invalid={fault?.field === 'shape'}
           onInput={(shape) => change({ shape })}
         />
         <SelectField
-          label="contents"
+          {...named('contents')}
           value={scenario.contents}
           choices={CONTENTS}
           onInput={(contents) => change({ contents: contents as Contents })}
         />
-        <div class="wide">
-          <TextField
-            label="indices"
-            value={scenario.indices}
-            invalid={fault?.field === 'indices'}
-            onInput={(indices) => change({ indices })}
-          />
-        </div>
+        <TextField
+          {...named('indices')}
+          kind="wide"
+          value={scenario.indices}
+          onInput={(indices) => change({ indices })}
+        />
         {Object.entries(OPERATIONS[scenario.operation].options).map(([name, kind]) => (
-          <div key={name} class={name.endsWith('BatchingDims') ? 'wide' : undefined}>
-            <OptionField
-              label={name}
-              kind={kind}
-              value={scenario.options[name] ?? ''}
-              invalid={fault?.field === name}
-              onInput={(value) => change({ options: { ...scenario.options, [name]: value } })}
-            />
-          </div>
+          <OptionField
+            key={name}
+            {...named(name)}
+            kind={kind}
+            value={scenario.options[name] ?? ''}
+            onInput={(value) => change({ options: { ...scenario.options, [name]: value } })}
+          />
         ))}
       </div>
-      <Problem error={fault} />
     </section>
   );
 }

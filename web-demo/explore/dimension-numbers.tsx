@@ -40,7 +40,7 @@ function explainOffsets({ offsetDims }: Numbers, result: readonly number[] | und
 
 function explain(numbers: Numbers, call: Call, result: readonly number[] | undefined) {
   const { sliceSizes, collapsedSliceDims, operandBatchingDims, startIndicesBatchingDims } = numbers;
-  const operand = call.input.shape;
+  const operand = call.shape;
   const sentences: Partial<Record<keyof Numbers, string>> = {
     sliceSizes: `Each slice is ${sliceSizes.join(' × ') || 'a scalar'}, out of the operand’s ${operand.join(' × ')}.`,
     indexVectorDim: explainStarts(numbers, shapeOf(call.indices)),
@@ -64,7 +64,7 @@ export function DimensionNumbers({ call, result }: { call: Call; result?: readon
   const numbers = { ...defaults, ...call.options } as unknown as Numbers;
   return (
     <section class="card" aria-label="Dimension numbers">
-      <h2>Reading the dimension numbers</h2>
+      <h3>Reading the dimension numbers</h3>
       <dl class="readings">
         {explain(numbers, call, result).map(([name, sentence]) => (
           <div key={name}>

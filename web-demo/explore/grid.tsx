@@ -1,7 +1,9 @@
 // A tensor as tables of cells, one table for each matrix in it.
-import type { CSSProperties } from 'preact';
+import type { CSSProperties, VNode } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import { formatList } from '../common/format.js';
-import { leaves, type Nested, refill, shapeOf } from './nested.js';
+import { reveal } from '../common/reveal.js';
+import { type Layout, type Line, type Matrix, rowsOf } from './layout.js';
 
 export interface Cell {
   text: string;
@@ -15,8 +17,7 @@ export interface Cell {
 interface GridProps {
   name: string;
   detail: string;
-  /** Only its nesting counts. */
-  layout: Nested;
+  layout: Layout;
   /** Draws cells small and bare. */
   pixels?: boolean;
   cellAt(position: number): Cell;
@@ -25,48 +26,49 @@ interface GridProps {
   onPoint(position: number | undefined): void;
 }
 
-interface Matrix {
-  path: number[];
-  rows: number[][];
-}
-
-function matricesOf(positions: Nested, rank: number, path: number[] = []): Matrix[] {
-  if (rank < 2) return [{ path, rows: [leaves(positions)] }];
-  if (rank === 2) return [{ path, rows: positions as number[][] }];
-  return (positions as Nested[]).flatMap((item, i) => matricesOf(item, rank - 1, [...path, i]));
-}
-
 /** The position that an arrow key leads to, going on from one matrix into the next. */
 function step(rows: number[][], position: number, key: string): number | undefined {
   const row = rows.findIndex((cells) => cells.includes(position));
-  const column = position - rows[row][0];
-  const inRow = (cells: number[] | undefined) => cells?.[column] ?? cells?.at(-1) ?? position;
-  const moves: Record<string, number> = {
-    ArrowLeft: position - 1,
-    ArrowRight: position + 1,
+  const column = rows[row].indexOf(position);
+  const inRow = (cells: number[] | undefined) => cells?.[column] ?? cells?.at(-1);
+  const moves: Record<string, number | undefined> = {
+    ArrowLeft: rows[row][column - 1] ?? rows[row - 1]?.at(-1),
+    ArrowRight: rows[row][column + 1] ?? rows[row + 1]?.[0],
     ArrowUp: inRow(rows[row - 1]),
     ArrowDown: inRow(rows[row + 1]),
   };
-  return moves[key];
+  return key in moves ? (moves[key] ?? position) : undefined;
+}
+
+const classOf = (states: Cell['states']): string =>
+  Object.keys(states)
+    .filter((state) => states[state])
+    .join(' ');
+
+const gap = (dots: string) => <th class="gap">{dots}</th>;
+
+/** Draws rows or columns, with a mark wherever some are left out. */
+function withGaps<L extends Line>(lines: L[], mark: VNode, draw: (line: L, i: number) => VNode) {
+  return lines.flatMap((line, i) => (line.afterGap ? [mark, draw(line, i)] : draw(line, i)));
 }
 
 export function Grid({ name, detail, layout, pixels, cellAt, pointed, onPoint }: GridProps) {
-  const rank = shapeOf(layout).length;
-  const empty = leaves(layout).length === 0;
-  const matrices = empty
-    ? []
-    : matricesOf(
-        refill(layout, (position) => position),
-        rank,
-      );
-  const allRows = matrices.flatMap(({ rows }) => rows).filter((cells) => cells.length > 0);
+  const { rank, matrices } = layout;
+  const box = useRef<HTMLDivElement>(null);
+  // A new call brings into sight a cell that it reads, and pointing elsewhere one that is tied.
+  useLayoutEffect(() => {
+    if (layout.matrices.length > 0) reveal(box.current, 'td:not(.unread)');
+  }, [layout]);
+  useLayoutEffect(() => {
+    if (pointed === undefined) reveal(box.current, '.lit');
+  });
 
   function moveFocus(event: KeyboardEvent, position: number) {
-    const next = step(allRows, position, event.key);
+    const rows = rowsOf(layout);
+    const next = step(rows, position, event.key);
     if (next === undefined || event.altKey || event.metaKey) return;
     event.preventDefault();
-    const figure = (event.target as Element).closest('figure');
-    figure?.querySelectorAll('td')[next]?.focus();
+    box.current?.querySelectorAll('td')[rows.flat().indexOf(next)]?.focus();
   }
 
   function drawCell(position: number) {
@@ -74,9 +76,7 @@ export function Grid({ name, detail, layout, pixels, cellAt, pointed, onPoint }:
     return (
       <td
         key={position}
-        class={Object.keys(states)
-          .filter((state) => states[state])
-          .join(' ')}
+        class={classOf({ ...states, pointed: position === pointed })}
         style={style}
         tabIndex={position === (pointed ?? 0) ? 0 : -1}
         onPointerEnter={() => onPoint(position)}
@@ -89,8 +89,7 @@ export function Grid({ name, detail, layout, pixels, cellAt, pointed, onPoint }:
     );
   }
 
-  function drawMatrix({ path, rows }: Matrix) {
-    const columns = [...Array(Math.max(0, ...rows.map((cells) => cells.length))).keys()];
+  function drawMatrix({ path, columns, rows }: Matrix) {
     return (
       <table key={path.join()}>
         {path.length > 0 && <caption>{formatList([...path, ':', ':'])}</caption>}
@@ -98,19 +97,19 @@ export function Grid({ name, detail, layout, pixels, cellAt, pointed, onPoint }:
           <thead>
             <tr>
               {rank > 1 && <th />}
-              {columns.map((column) => (
-                <th key={column} scope="col">
-                  {column}
+              {withGaps(columns, gap('⋯'), ({ index }) => (
+                <th key={index} scope="col">
+                  {index}
                 </th>
               ))}
             </tr>
           </thead>
         )}
         <tbody>
-          {[...rows.keys()].map((row) => (
-            <tr key={row}>
-              {!pixels && rank > 1 && <th scope="row">{row}</th>}
-              {rows[row].map(drawCell)}
+          {withGaps(rows, <tr>{gap('⋮')}</tr>, ({ index, cells }) => (
+            <tr key={index}>
+              {!pixels && rank > 1 && <th scope="row">{index}</th>}
+              {withGaps(columns.slice(0, cells.length), gap('⋯'), (_, i) => drawCell(cells[i]))}
             </tr>
           ))}
         </tbody>
@@ -124,10 +123,11 @@ export function Grid({ name, detail, layout, pixels, cellAt, pointed, onPoint }:
         <b>{name}</b> <span>{detail}</span>
       </figcaption>
       <div
+        ref={box}
         class="matrices"
         onPointerLeave={({ pointerType }) => pointerType === 'mouse' && onPoint(undefined)}
       >
-        {empty ? <p class="placeholder">No cells</p> : matrices.map(drawMatrix)}
+        {matrices.length === 0 ? <p class="placeholder">No cells</p> : matrices.map(drawMatrix)}
       </div>
     </figure>
   );

@@ -1,20 +1,29 @@
 // The tensors to gather from, each beside the JavaScript that makes it.
 import type { Tensor } from 'wasm-gather';
-import { sizeOf } from '../../bench/data.js';
 import { formatList } from '../common/format.js';
+import { sizeOf } from '../common/shape.js';
 import { drawPicture } from './picture.js';
 import type { Contents } from './scenario.js';
 
-/** Values start at 10, so that none is mistaken for an index, or for a zero that was filled in. */
+/** Values count up from here, so that none is mistaken for an index, or for a zero filled in. */
+export const FIRST_VALUE = 10;
+
+function counting<A extends Float32Array | Int8Array>(array: A): A {
+  for (let i = 0; i < array.length; i++) array[i] = FIRST_VALUE + i;
+  return array;
+}
+
+/** Kept between keystrokes, since a real table's worth takes a tenth of a second to fill. */
+let floats = new Float32Array();
+
 export function makeInput(contents: Contents, shape: number[]): Tensor {
   const length = sizeOf(shape);
   switch (contents) {
     case 'float32':
-      return { dtype: 'float32', shape, data: Float32Array.from({ length }, (_, i) => 10 + i) };
-    case 'int8': {
-      const data = Int8Array.from({ length }, (_, i) => 10 + i);
-      return { dtype: 'int8', shape, data, quant: { scale: 0.5 } };
-    }
+      if (floats.length < length) floats = counting(new Float32Array(length));
+      return { dtype: 'float32', shape, data: floats.subarray(0, length) };
+    case 'int8':
+      return { dtype: 'int8', shape, data: counting(new Int8Array(length)), quant: { scale: 0.5 } };
     case 'picture':
       return { dtype: 'uint32', shape, data: drawPicture(shape[1], shape[0]) };
   }
@@ -22,13 +31,15 @@ export function makeInput(contents: Contents, shape: number[]): Tensor {
 
 /** The lines of an object literal. */
 export function inputSource(contents: Contents, shape: number[]): string[] {
-  const counting = `from({ length: ${sizeOf(shape)} }, (_, i) => 10 + i),`;
+  const data = (array: string) =>
+    `data: new ${array}(${sizeOf(shape)}).map((_, i) => ${FIRST_VALUE} + i),`;
   const fields = {
-    float32: [`data: Float32Array.${counting}`],
-    int8: [`data: Int8Array.${counting}`, 'quant: { scale: 0.5 },'],
+    float32: [data('Float32Array')],
+    int8: [data('Int8Array'), 'quant: { scale: 0.5 },'],
     picture: [
-      '// An RGBA pixel in each element, from your canvas’s 2D context.',
-      `data: new Uint32Array(context.getImageData(0, 0, ${shape[1]}, ${shape[0]}).data.buffer),`,
+      '// Numbers stand in for the pixels here. To use those of a canvas:',
+      `// new Uint32Array(context.getImageData(0, 0, ${shape[1]}, ${shape[0]}).data.buffer)`,
+      data('Uint32Array'),
     ],
   };
   return [`shape: ${formatList(shape)},`, ...fields[contents]];

@@ -1,4 +1,4 @@
-// Nested arrays of numbers: how indices are typed, and how every tensor is laid out on the page.
+// Nested arrays of numbers: how indices are typed.
 
 export type Nested = number | Nested[];
 
@@ -16,9 +16,6 @@ export function refill(nested: Nested, valueAt: (position: number) => number): N
     Array.isArray(item) ? item.map(visit) : valueAt(position++);
   return visit(nested);
 }
-
-export const zeros = ([length, ...rest]: readonly number[]): Nested =>
-  length === undefined ? 0 : Array.from({ length }, () => zeros(rest));
 
 /** The coordinates of each number, by position. */
 export const coordinates = (nested: Nested, path: number[] = []): number[][] =>

@@ -16,7 +16,8 @@ const POLICY = { outOfBounds: ['error', 'clamp', 'zero'], wrapNegative: 'flag' }
 
 export const OPERATIONS: Record<OperationName, Operation> = {
   gather: {
-    summary: 'Takes whole slices along one axis, as TFLite’s GATHER and NumPy’s take do.',
+    summary:
+      'Takes whole slices along one axis, as TFLite’s GATHER does. With wrapNegative, it is NumPy’s take.',
     input: 'params',
     indices: 'indices',
     options: { axis: 'number', batchDims: 'number', ...POLICY },

@@ -1,15 +1,10 @@
 // From the text of a scenario to the arguments of a call. What they mean is for the library to judge.
-import type { OperationName, Tensor } from 'wasm-gather';
-import { sizeOf } from '../../bench/data.js';
-import { counted, formatCount } from '../common/format.js';
-import { makeInput } from './inputs.js';
+import type { OperationName } from 'wasm-gather';
+import { formatCount } from '../common/format.js';
 import { isLevel, leaves, type Nested, shapeOf } from './nested.js';
 import { OPERATIONS, type OptionKind } from './operations.js';
 import type { Contents, Scenario } from './scenario.js';
 
-// Explore runs on the page's own thread, so these keep every keystroke short.
-export const MAX_PIXELS = 2048;
-const MAX_NUMBERS = 512;
 const MAX_INDICES = 64;
 const MAX_CHARACTERS = 2000;
 const MAX_RANK = 8;
@@ -17,46 +12,52 @@ const MAX_RANK = 8;
 export interface Call {
   operation: OperationName;
   contents: Contents;
-  input: Tensor;
+  shape: number[];
   indices: Nested;
   options: Record<string, unknown>;
 }
 
-/** A fault in the text of one field. */
+/** A fault that is shown at one field. */
 export class FieldError extends Error {
-  readonly field: string;
-
-  constructor(field: string, problem: string) {
-    super(`${field} ${problem}`);
-    this.field = field;
+  constructor(
+    readonly field: string,
+    message: string,
+  ) {
+    super(message);
   }
 }
 
-/** An empty tensor is judged by its other axes, which are laid out all the same. */
-export function checkDrawable(field: string, shape: readonly number[], contents: Contents): void {
-  const [most, unit] = contents === 'picture' ? [MAX_PIXELS, 'pixel'] : [MAX_NUMBERS, 'number'];
-  if (sizeOf(shape.map((length) => length || 1)) <= most) return;
-  const limit = `this page takes up to ${counted(most, unit)}`;
-  throw new FieldError(field, `is too large at ${shape.join(' × ')}: ${limit}`);
+function refuse(field: string, problem: string): never {
+  throw new FieldError(field, `${field} ${problem}`);
 }
 
-/** Takes `[2, 0]`, `2, 0`, `(2, 0,)` and NumPy's `[2 0]` alike. */
+/** As in `array([1, 2], dtype=int32)` and `torch.Size([5, 4])`. */
+const CONSTRUCTOR = /^\s*[a-z][\w.]*\((.*?)(?:,\s*[a-z]+=[^)]*)?\)\s*$/is;
+const NUMBER = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;
+
+function toJson(field: string, word: string): string {
+  const text = word.replaceAll('−', '-');
+  if (!NUMBER.test(text)) refuse(field, `must hold only numbers, not “${word}”`);
+  if (/^0\d\d/.test(text)) refuse(field, `has “${word}”: write thousands with no comma or space`);
+  if (!Number.isFinite(Number(text))) refuse(field, `has “${word}”, which is too large`);
+  return String(Number(text));
+}
+
+/** Takes `[2, 0]`, `2, 0`, `(2, 0,)`, and NumPy's `[2 0]` and `array([2, 0])` alike. */
 function parseItems(field: string, text: string): Nested[] {
   if (text.length > MAX_CHARACTERS) {
-    throw new FieldError(field, `is longer than ${formatCount(MAX_CHARACTERS)} characters`);
+    refuse(field, `is longer than ${formatCount(MAX_CHARACTERS)} characters`);
   }
-  const stray = text.match(/[^\d\s.,()[\]−-]/u);
-  if (stray) throw new FieldError(field, `must hold only numbers, not “${stray[0]}”`);
-  const json = `[${text}]`
+  const json = `[${text.replace(CONSTRUCTOR, '$1')}]`
     .replaceAll('(', '[')
     .replaceAll(')', ']')
-    .replaceAll('−', '-')
+    .replace(/[^\s,[\]]+/g, (word) => toJson(field, word))
     .replace(/([\d\]])\s+(?=[\d[-])/g, '$1,')
     .replace(/,\s*]/g, ']');
   try {
-    return JSON.parse(json);
+    return JSON.parse(json.replace(/\s/g, ''));
   } catch {
-    throw new FieldError(field, 'has an unfinished number or bracket, or a comma too many');
+    return refuse(field, 'has an unfinished bracket, or a comma too many');
   }
 }
 
@@ -64,8 +65,8 @@ function parseNested(field: string, text: string): Nested {
   const items = parseItems(field, text);
   const nested = items.length === 1 ? items[0] : items;
   const rank = shapeOf(nested).length;
-  if (rank > MAX_RANK) throw new FieldError(field, `must nest at most ${MAX_RANK} deep`);
-  if (!isLevel(nested, rank)) throw new FieldError(field, 'must nest every number equally deep');
+  if (rank > MAX_RANK) refuse(field, `must nest at most ${MAX_RANK} deep`);
+  if (!isLevel(nested, rank)) refuse(field, 'must nest every number equally deep');
   return nested;
 }
 
@@ -75,14 +76,13 @@ function parseList(field: string, text: string): Nested[] {
 }
 
 function parseShape(text: string, contents: Contents): number[] {
-  const shape = parseList('shape', text.replace(/[x×]/g, ',')) as number[];
+  const shape = parseList('shape', text.replace(/(\d\s*)[x×]/g, '$1,')) as number[];
   if (shape.length > MAX_RANK || !shape.every((size) => Number.isInteger(size) && size >= 0)) {
-    throw new FieldError('shape', `must be up to ${MAX_RANK} whole numbers, such as 5, 4`);
+    refuse('shape', `must be up to ${MAX_RANK} whole numbers, such as 5, 4`);
   }
   if (contents === 'picture' && (shape.length !== 2 || shape.includes(0))) {
-    throw new FieldError('shape', 'of a picture must be its height and width, such as 36, 48');
+    refuse('shape', 'of a picture must be its height and width, such as 36, 48');
   }
-  checkDrawable('shape', shape, contents);
   return shape;
 }
 
@@ -90,7 +90,7 @@ function parseOption(name: string, kind: OptionKind, text: string): unknown {
   if (kind === 'list') return parseList(name, text);
   if (kind !== 'number') return kind === 'flag' ? text === 'true' : text;
   const number = parseNested(name, text);
-  if (Array.isArray(number)) throw new FieldError(name, 'must be one number');
+  if (Array.isArray(number)) refuse(name, 'must be one number');
   return number;
 }
 
@@ -105,15 +105,15 @@ const REQUIRED = [
 
 export function parseScenario(scenario: Scenario): Call {
   const { operation, contents } = scenario;
-  const input = makeInput(contents, parseShape(scenario.shape, contents));
+  const shape = parseShape(scenario.shape, contents);
   const indices = parseNested('indices', scenario.indices);
   if (leaves(indices).length > MAX_INDICES) {
-    throw new FieldError('indices', `are too many: this page traces up to ${MAX_INDICES}`);
+    refuse('indices', `are too many: this page traces up to ${MAX_INDICES}`);
   }
   const options: Call['options'] = {};
   for (const [name, kind] of Object.entries(OPERATIONS[operation].options)) {
     const text = scenario.options[name]?.trim() ?? '';
     if (text || REQUIRED.includes(name)) options[name] = parseOption(name, kind, text);
   }
-  return { operation, contents, input, indices, options };
+  return { operation, contents, shape, indices, options };
 }

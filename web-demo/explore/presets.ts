@@ -68,6 +68,7 @@ const PRESETS: Record<OperationName, Record<string, Preset>> = {
   },
   embeddingLookup: {
     'Token ids': ['6, 4', '[5, 1, 1, 3]'],
+    'A real table': ['30522, 384', '[101, 4937, 102]'],
     'Decode int8': ['6, 4', '[4, 0]', {}, 'int8'],
     'Zeros for unknown ids': ['6, 4', '[2, 99, 4]', { outOfBounds: 'zero' }],
   },

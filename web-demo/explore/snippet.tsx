@@ -7,13 +7,12 @@ import type { Call } from './parse.js';
 
 function literal(value: unknown): string {
   if (Array.isArray(value)) return formatList(value.map(literal));
-  // A link can put any text in an option, and it must not become code.
-  return typeof value === 'string' && /^\w*$/.test(value) ? `'${value}'` : JSON.stringify(value);
+  return typeof value === 'string' ? `'${value}'` : String(value);
 }
 
 const block = (lines: string[]): string => `{\n${lines.map((line) => `  ${line}\n`).join('')}}`;
 
-function sourceOf({ operation, contents, input, indices, options }: Call): string {
+function sourceOf({ operation, contents, shape, indices, options }: Call): string {
   const name = OPERATIONS[operation].input;
   const fields = Object.entries(options).map(([key, value]) => `${key}: ${literal(value)}`);
   const args = [name, literal(indices)];
@@ -23,7 +22,7 @@ function sourceOf({ operation, contents, input, indices, options }: Call): strin
     "import { init } from 'wasm-gather';",
     '',
     'const wg = await init();',
-    `const ${name} = ${block(inputSource(contents, input.shape))};`,
+    `const ${name} = ${block(inputSource(contents, shape))};`,
     `const result = wg.${operation}(${args.join(', ')});`,
   ].join('\n');
 }
@@ -44,8 +43,9 @@ function highlighted(source: string) {
   });
 }
 
-export function Snippet({ call }: { call: Call }) {
-  const source = sourceOf(call);
+/** While a field cannot be read there is no call, and so nothing to copy. */
+export function Snippet({ call }: { call: Call | undefined }) {
+  const source = call ? sourceOf(call) : '';
   const [last, setLast] = useState({ source: '', outcome: '' });
 
   async function copy() {
@@ -60,14 +60,14 @@ export function Snippet({ call }: { call: Call }) {
   return (
     <section class="card snippet" aria-label="JavaScript">
       <header>
-        <h2>The same call in JavaScript</h2>
+        <h3>The same call in JavaScript</h3>
         <span role="status">{last.source === source && last.outcome}</span>
-        <button type="button" onClick={copy}>
+        <button type="button" disabled={!call} onClick={copy}>
           Copy
         </button>
       </header>
       <pre>
-        <code>{highlighted(source)}</code>
+        <code>{highlighted(source || '// The code returns when every field can be read.')}</code>
       </pre>
     </section>
   );

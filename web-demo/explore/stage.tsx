@@ -3,10 +3,18 @@ import type { CSSProperties } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import type { Tensor } from 'wasm-gather';
 import { formatList, formatValue } from '../common/format.js';
-import { Problem } from '../common/widgets.js';
+import { sizeOf } from '../common/shape.js';
 import type { Evaluation } from './evaluate.js';
 import { type Cell, Grid } from './grid.js';
-import { leaves, type Nested, shapeOf, zeros } from './nested.js';
+import {
+  layOutAround,
+  layOutCorners,
+  layOutNested,
+  layOutWhole,
+  MAX_CELLS,
+  rowsOf,
+} from './layout.js';
+import { leaves, type Nested, shapeOf } from './nested.js';
 import { OPERATIONS } from './operations.js';
 import type { Call } from './parse.js';
 import { pixelColour } from './picture.js';
@@ -14,7 +22,11 @@ import type { Link } from './trace.js';
 import { describeCell, indexNotes, positionsIn } from './words.js';
 
 const HINT = 'Point at a cell to see where it came from. A tap or the arrow keys work too.';
+const ABRIDGED = 'Large tensors are abridged: dots stand for the rows and columns left out.';
 const MAX_NOTES = 4;
+
+const isPicture = (tensor: Tensor) => tensor.dtype === 'uint32';
+const isAbridged = (tensor: Tensor) => !isPicture(tensor) && sizeOf(tensor.shape) > MAX_CELLS;
 
 /** A hue for each row of the input and a shade for each column, which cells keep as they move. */
 function tint({ shape }: Tensor, position: number): CSSProperties {
@@ -42,8 +54,40 @@ function soleSources(links: Link[]): Map<number, number | undefined> {
   return sources;
 }
 
-export function Stage({ call, evaluation }: { call: Call; evaluation: Evaluation }) {
-  const { result, error, uses, links } = evaluation;
+/** An abridged input shows the cells that the drawn part of the result came from. */
+function layOutAll(call: Call, input: Tensor, { result, links }: Evaluation) {
+  const resultLayout = result && (isAbridged(result) ? layOutCorners : layOutWhole)(result.shape);
+  const drawn = new Set(resultLayout ? rowsOf(resultLayout).flat() : []);
+  const sources = positionsIn(
+    links.filter((link) => drawn.has(link.result)),
+    'input',
+  );
+  return {
+    input: isAbridged(input) ? layOutAround(input.shape, [...sources]) : layOutWhole(input.shape),
+    indices: layOutNested(call.indices),
+    result: resultLayout,
+  };
+}
+
+interface StageProps {
+  evaluation: Evaluation;
+  /** Whether the fields have changed since. */
+  outdated: boolean;
+}
+
+export function Stage(props: StageProps) {
+  const { call, input } = props.evaluation;
+  return call && input ? <Tensors call={call} input={input} {...props} /> : null;
+}
+
+function Tensors({
+  call,
+  input,
+  evaluation,
+  outdated,
+}: StageProps & { call: Call; input: Tensor }) {
+  const { result, uses, links } = evaluation;
+  const layouts = useMemo(() => layOutAll(call, input, evaluation), [call, input, evaluation]);
   const [pointer, setPointer] = useState<{ within: Evaluation; at?: [keyof Link, number] }>();
   const at = pointer?.within === evaluation ? pointer.at : undefined;
   const touching = at ? links.filter((link) => link[at[0]] === at[1]) : [];
@@ -52,18 +96,17 @@ export function Stage({ call, evaluation }: { call: Call; evaluation: Evaluation
   const notes = useMemo(() => indexNotes(call, uses), [call, uses]);
   const names = OPERATIONS[call.operation];
   const indices = leaves(call.indices);
-  const isPicture = (tensor: Tensor) => tensor.dtype === 'uint32';
 
   function valueCell(tensor: Tensor, position: number, source: number | undefined): Cell {
     const value = Number(tensor.data[position]);
     if (isPicture(tensor))
       return { text: '', states: {}, style: { background: pixelColour(value) } };
-    const style = source === undefined ? undefined : tint(call.input, source);
+    const style = source === undefined ? undefined : tint(input, source);
     return { text: formatValue(value), states: { tinted: source !== undefined }, style };
   }
 
   function inputCell(position: number): Cell {
-    const cell = valueCell(call.input, position, position);
+    const cell = valueCell(input, position, position);
     return { ...cell, states: { ...cell.states, unread: result && !read.has(position) } };
   }
 
@@ -88,7 +131,7 @@ export function Stage({ call, evaluation }: { call: Call; evaluation: Evaluation
         const cell = cellAt(position);
         return {
           ...cell,
-          states: { ...cell.states, lit: position === pointed || lit.has(position) },
+          states: { ...cell.states, lit: position !== pointed && lit.has(position) },
         };
       },
     };
@@ -96,32 +139,32 @@ export function Stage({ call, evaluation }: { call: Call; evaluation: Evaluation
 
   return (
     <>
-      <div class="tensors">
+      <div class="tensors" inert={outdated}>
         <Grid
           name={names.input}
-          detail={describeTensor(call.input)}
-          layout={zeros(call.input.shape)}
-          pixels={isPicture(call.input)}
+          detail={describeTensor(input)}
+          layout={layouts.input}
+          pixels={isPicture(input)}
           {...tied('input', inputCell)}
         />
         <Grid
           name={names.indices}
           detail={describeIndices(call.indices)}
-          layout={call.indices}
+          layout={layouts.indices}
           {...tied('indices', indexCell)}
         />
-        {result && (
+        {result && layouts.result && (
           <Grid
             name="result"
             detail={describeTensor(result)}
-            layout={zeros(result.shape)}
+            layout={layouts.result}
             pixels={isPicture(result)}
             {...tied('result', (position) => valueCell(result, position, sources.get(position)))}
           />
         )}
-        <Problem error={error} />
       </div>
-      {result && notes.length > 0 && (
+      {[input, result ?? input].some(isAbridged) && <p class="quiet">{ABRIDGED}</p>}
+      {!outdated && notes.length > 0 && (
         <ul class="notes">
           {notes.slice(0, MAX_NOTES).map(({ position, sentence }) => (
             <li key={position}>{sentence}</li>
@@ -129,8 +172,8 @@ export function Stage({ call, evaluation }: { call: Call; evaluation: Evaluation
           {notes.length > MAX_NOTES && <li>{notes.length - MAX_NOTES} more are marked above.</li>}
         </ul>
       )}
-      {result && (
-        <p class={at ? 'caption' : 'caption quiet'} role="status">
+      {!outdated && result && (
+        <p class={at ? 'caption tracing' : 'caption quiet'} role="status">
           {at ? describeCell(call, result, at, touching) : HINT}
         </p>
       )}

@@ -1,52 +1,26 @@
 // Explore: one call of one operation, drawn cell by cell.
-import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { useMemo, useRef } from 'preact/hooks';
 import { init, type OperationName, type WasmGather } from 'wasm-gather';
-import { useLatest } from '../common/use-latest.js';
-import { Problem } from '../common/widgets.js';
+import { useLatest } from '../common/task.js';
+import { Notice, Problem } from '../common/widgets.js';
 import { Controls } from './controls.js';
 import { DimensionNumbers } from './dimension-numbers.js';
-import { evaluate } from './evaluate.js';
+import { type Evaluation, evaluate } from './evaluate.js';
+import { type ScenarioHistory, useScenario } from './history.js';
+import { toQuery } from './link.js';
 import { OPERATIONS } from './operations.js';
-import type { FieldError } from './parse.js';
 import { presetsOf } from './presets.js';
-import { fromQuery, type Scenario, toQuery } from './scenario.js';
+import type { Scenario } from './scenario.js';
 import { Snippet } from './snippet.js';
 import { Stage } from './stage.js';
 
-const PREFIX = '#explore?';
+const startLibrary = () => init();
+const focusedField = () => document.activeElement?.getAttribute('name') ?? undefined;
 
-const scenarioInUrl = (): Scenario | undefined =>
-  location.hash.startsWith(PREFIX) ? fromQuery(location.hash.slice(PREFIX.length)) : undefined;
-
-/** A scenario that follows the URL, and that the URL follows while the view is shown. */
-function useScenario(shown: boolean): [Scenario, (scenario: Scenario) => void] {
-  const [scenario, setScenario] = useState(
-    () => scenarioInUrl() ?? presetsOf('gather')[0].scenario,
-  );
-  useEffect(() => {
-    // A link to the bare view keeps the scenario: the copy has it written out again.
-    const follow = () => setScenario((current) => scenarioInUrl() ?? { ...current });
-    addEventListener('hashchange', follow);
-    return () => removeEventListener('hashchange', follow);
-  }, []);
-  useEffect(() => {
-    if (!shown) return;
-    // Browsers limit how often a page may rewrite its URL, and a held key would pass that.
-    const before = location.hash;
-    const write = () =>
-      location.hash === before && history.replaceState(null, '', PREFIX + toQuery(scenario));
-    const timer = setTimeout(write, 150);
-    return () => clearTimeout(timer);
-  }, [scenario, shown]);
-  return [scenario, setScenario];
-}
-
-interface ScenarioProps {
-  scenario: Scenario;
-  onChange(scenario: Scenario): void;
-}
-
-function Operations({ scenario, onChange }: ScenarioProps) {
+/** Each operation opens as it was left. */
+function Operations({ scenario, choose }: ScenarioHistory) {
+  const left = useRef<Partial<Record<OperationName, Scenario>>>({});
+  left.current[scenario.operation] = scenario;
   return (
     <fieldset class="segments" aria-label="Operation">
       {(Object.keys(OPERATIONS) as OperationName[]).map((name) => (
@@ -54,7 +28,7 @@ function Operations({ scenario, onChange }: ScenarioProps) {
           key={name}
           type="button"
           aria-pressed={name === scenario.operation}
-          onClick={() => onChange(presetsOf(name)[0].scenario)}
+          onClick={() => choose(left.current[name] ?? presetsOf(name)[0].scenario)}
         >
           {name}
         </button>
@@ -63,7 +37,7 @@ function Operations({ scenario, onChange }: ScenarioProps) {
   );
 }
 
-function Presets({ scenario, onChange }: ScenarioProps) {
+function Presets({ scenario, choose }: ScenarioHistory) {
   return (
     <fieldset class="chips" aria-label="Examples">
       {presetsOf(scenario.operation).map((preset) => (
@@ -71,7 +45,7 @@ function Presets({ scenario, onChange }: ScenarioProps) {
           key={preset.title}
           type="button"
           aria-pressed={toQuery(preset.scenario) === toQuery(scenario)}
-          onClick={() => onChange(preset.scenario)}
+          onClick={() => choose(preset.scenario)}
         >
           {preset.title}
         </button>
@@ -80,45 +54,58 @@ function Presets({ scenario, onChange }: ScenarioProps) {
   );
 }
 
-function Workbench({ wg, scenario, onChange }: ScenarioProps & { wg: WasmGather }) {
-  const latest = useMemo(() => evaluate(wg, scenario), [wg, scenario]);
-  // While a field is half-typed the last drawing stays, so that the page does not jump.
-  const drawn = useRef(latest);
-  drawn.current = latest.call ? latest : { ...drawn.current, error: undefined };
-  const { call, result } = drawn.current;
-  const fault = latest.call ? undefined : (latest.error as FieldError);
+/** Leads to the field whose message says why there is no result. */
+function NoResult({ field, outdated }: { field: string; outdated: boolean }) {
+  const focus = () => document.getElementsByName(field)[0]?.focus();
   return (
-    <div class={fault ? 'workbench stale' : 'workbench'}>
+    <p class="caption">
+      {outdated ? 'This drawing is out of date.' : 'There is no result.'} See the message under{' '}
+      <button type="button" class="link" onClick={focus}>
+        {field}
+      </button>
+      .
+    </p>
+  );
+}
+
+function Workbench({ wg, state }: { wg: WasmGather; state: ScenarioHistory }) {
+  const { scenario } = state;
+  const latest = useMemo(() => evaluate(wg, scenario, focusedField()), [wg, scenario]);
+  const { call, fault, result } = latest;
+  // While a field is half-typed the last drawing stays, marked, so that the page does not jump.
+  const drawn = useRef<Evaluation>(latest);
+  if (call || drawn.current.call?.operation !== scenario.operation) drawn.current = latest;
+  const outdated = drawn.current !== latest;
+  return (
+    <div class="workbench">
       <section class="card stage" aria-label="Tensors">
         <header>
           <p>{OPERATIONS[scenario.operation].summary}</p>
-          <Presets scenario={scenario} onChange={onChange} />
+          <Presets {...state} />
         </header>
-        {call && <Stage call={call} evaluation={drawn.current} />}
+        <Stage evaluation={drawn.current} outdated={outdated} />
+        {fault && <NoResult field={fault.field} outdated={outdated} />}
       </section>
-      <Controls scenario={scenario} fault={fault} onChange={onChange} />
+      <Controls scenario={scenario} fault={fault} onChange={state.edit} />
       <div class="lessons">
         {call?.operation === 'stablehloGather' && (
           <DimensionNumbers call={call} result={result?.shape} />
         )}
-        {call && <Snippet call={call} />}
+        <Snippet call={call} />
       </div>
     </div>
   );
 }
 
-export function ExploreView({ shown }: { shown: boolean }) {
-  const [scenario, setScenario] = useScenario(shown);
-  const { value: wg, error } = useLatest(init);
+export function ExploreView() {
+  const state = useScenario();
+  const { value: wg, error } = useLatest(startLibrary);
   return (
     <>
-      <div class="intro">
-        <h1>See what a gather does</h1>
-        <p>Change anything. The library runs on each keystroke, and the link keeps your place.</p>
-      </div>
-      <Operations scenario={scenario} onChange={setScenario} />
+      {state.complaints.length > 0 && <Notice>{state.complaints.join(' ')}</Notice>}
+      <Operations {...state} />
       <Problem error={error} />
-      {wg && <Workbench wg={wg} scenario={scenario} onChange={setScenario} />}
+      {wg && <Workbench wg={wg} state={state} />}
     </>
   );
 }

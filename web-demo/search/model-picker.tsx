@@ -1,94 +1,79 @@
-// Loading a static embedding model by name.
-import { proxy } from 'comlink';
-import { useCallback, useEffect, useRef, useState } from 'preact/hooks';
-import type { Progress } from 'wasm-gather';
-import type { Background } from '../common/background.js';
-import { formatBytes } from '../common/format.js';
-import { Problem, submitTo, TextField } from '../common/widgets.js';
+// The static embedding model in use: the sample, or one that is loaded by name.
+import { useEffect, useState } from 'preact/hooks';
+import type { ModelSource } from 'wasm-gather/static-embedding';
+import { hubPage, urlOf } from '../common/address.js';
+import { Background } from '../common/background.js';
+import { submitTo, TextField } from '../common/fields.js';
+import type { Job } from '../common/job.js';
+import { type Task, useLatest, useTask } from '../common/task.js';
+import { Activity } from '../common/widgets.js';
 import type { SearchService } from './worker.js';
 
-/** A new object for each load. The sample has no name. */
-export interface LoadedModel {
-  hub: string | undefined;
-}
-
-interface ModelPickerProps {
+export interface Model {
+  /** The sample has none. */
+  name: string | undefined;
   worker: Background<SearchService>;
-  model: LoadedModel | undefined;
-  onLoad(model: LoadedModel): void;
 }
 
-function Download({ loaded, total }: Progress) {
-  return (
-    <div class="meter">
-      <p>{total ? `Loading ${formatBytes(loaded)} of ${formatBytes(total)}` : 'Loading…'}</p>
-      <progress
-        aria-label="Model download"
-        max={total || 1}
-        {...(total ? { value: loaded } : {})}
-      />
-    </div>
-  );
+/** Takes a name, the address of a model's page on the hub, or that of a folder anywhere. */
+function sourceOf(text: string): ModelSource {
+  if (!/^(https?:|localhost|[\w.-]+\.(co|com|org|net|io)\/|[\w.-]+:\d+\/)/i.test(text))
+    return { hub: text };
+  const url = urlOf(text);
+  const page = hubPage(url);
+  return page ? { hub: page.hub, revision: decodeURIComponent(page.revision) } : url.href;
 }
 
-export function ModelPicker({ worker, model, onLoad }: ModelPickerProps) {
-  const [name, setName] = useState('minishlab/potion-base-8M');
-  const [{ progress, error }, setState] = useState<{ progress?: Progress; error?: Error }>({});
-  const current = useRef<LoadedModel | undefined>(undefined);
+/** Each model has a Worker of its own, so that loading one cannot disturb another. */
+async function load(job: Job, text?: string): Promise<Model> {
+  const source = text === undefined ? undefined : sourceOf(text);
+  const worker = new Background<SearchService>('search/worker.js');
+  await worker.callOrStop(job, (service) => service.load(job, source));
+  return { name: typeof source === 'object' && 'hub' in source ? source.hub : text, worker };
+}
 
-  const load = useCallback(
-    async (hub: string | undefined) => {
-      const attempt = { hub };
-      current.current = attempt;
-      const show = (progress: Progress) => current.current === attempt && setState({ progress });
-      show({ loaded: 0, total: 0 });
-      let error: Error | undefined;
-      try {
-        await worker.call((service) => service.load(hub, proxy(show)));
-        onLoad(attempt);
-      } catch (cause) {
-        error = cause as Error;
-      }
-      if (current.current !== attempt) return;
-      // Progress comes by another channel, and its last message may be later than this.
-      current.current = undefined;
-      setState({ error });
-    },
-    [worker, onLoad],
-  );
-  useEffect(() => void load(undefined), [load]);
+export interface Models {
+  sample: Task<Model>;
+  named: Task<Model>;
+  inUse: Model | undefined;
+}
 
-  function cancel() {
-    current.current = undefined;
-    setState({});
-    worker.call((service) => service.cancel());
-  }
+export function useModels(): Models {
+  const sample = useLatest(load);
+  const named = useTask<Model>();
+  useEffect(() => () => named.value?.worker.stop(), [named.value]);
+  return { sample, named, inUse: named.value ?? sample.value };
+}
 
-  const cancellable = progress && current.current?.hub;
+export function ModelPicker({ named, inUse }: Models) {
+  const [text, setText] = useState('minishlab/potion-base-8M');
+  const start = () => named.run((job) => load(job, text.trim()));
   return (
-    <form class="stack" onSubmit={submitTo(() => load(name.trim()))}>
-      <TextField label="A model2vec model on Hugging Face" value={name} onInput={setName}>
-        <button type="submit" disabled={!name.trim()}>
+    <form class="card stack" aria-label="Model" onSubmit={submitTo(start)}>
+      <header>
+        <h3>Model</h3>
+        <p class="quiet" role="status" aria-label="Model in use">
+          {inUse?.name && <bdi>Using {inUse.name}.</bdi>}
+          {inUse &&
+            !inUse.name &&
+            'Using the small built-in sample, which knows only common English words.'}
+        </p>
+      </header>
+      <TextField
+        label="A model2vec model on Hugging Face"
+        value={text}
+        error={named.error}
+        onInput={setText}
+      >
+        <button type="submit" disabled={!text.trim()}>
           Load
         </button>
-        {cancellable && (
-          <button type="button" onClick={cancel}>
-            Cancel
-          </button>
-        )}
       </TextField>
-      {progress && <Download {...progress} />}
-      <Problem error={error} />
-      {model && (
-        <p class="quiet" role="status" aria-label="Model in use">
-          {model.hub ? (
-            <>
-              Using <bdi>{model.hub}</bdi>.
-            </>
-          ) : (
-            'Using the small built-in sample, which knows only common English words.'
-          )}
-        </p>
+      <Activity task={named} doing="Loading the model" errorInField />
+      {named.value && (
+        <button type="button" onClick={named.reset}>
+          Back to the sample
+        </button>
       )}
     </form>
   );

@@ -1,87 +1,118 @@
-// Holds the model, and ranks lines of text against a query.
-import { expose } from 'comlink';
-import { init, type Progress } from 'wasm-gather';
-import { loadStaticEmbedding, type StaticEmbedding } from 'wasm-gather/static-embedding';
-import { counted, formatCount } from '../common/format.js';
+// Holds one model and the lines that it has embedded, and ranks them against a query.
+import { init, type WasmGather } from 'wasm-gather';
+import {
+  loadStaticEmbedding,
+  type ModelSource,
+  type StaticEmbedding,
+} from 'wasm-gather/static-embedding';
+import { bytesOf } from '../common/bytes.js';
+import { type Job, pause, serve } from '../common/job.js';
+import { type Hit, hitsOf } from '../common/ranking.js';
 import { SAMPLE_FOLDER } from '../common/sample.js';
+import { buildCorpus, type Corpus, timed } from './corpus.js';
+import { FORMAT_NAMES, type Format } from './formats.js';
+import { markWords, type Piece } from './known-words.js';
 
-const MAX_LINES = 20_000;
-const MAX_MATCHES = 6;
+const MATCHES = 8;
+const LEFT_OUT_NAMED = 5;
+const MAX_SHOWN_CHARACTERS = 300;
+
+export interface Indexed {
+  lines: number;
+  dim: number;
+  embedMilliseconds: number;
+  indexes: Record<Format, { bytes: number; milliseconds: number }>;
+  leftOut: { count: number; first: Piece[][] };
+}
+
+export interface Match extends Hit {
+  line: Piece[];
+  /** Its place by float32 vectors, from 0. Nothing if it is not among their matches. */
+  exactRank: number | undefined;
+}
 
 export interface Ranking {
-  matches: { line: string; score: number }[];
-  lines: number;
-  /** False if the model knows no token of the query. */
-  understood: boolean;
-  milliseconds: number;
+  format: Format;
+  query: Piece[];
+  /** None if the model knows no token of the query. */
+  matches: Match[];
+  embedMilliseconds: number;
+  searchMilliseconds: number;
 }
 
-let model: StaticEmbedding | undefined;
-let loading = new AbortController();
-/** Of the lines last searched, so that only new ones are encoded. */
-let vectors = new Map<string, Float32Array>();
+// The page loads a model, and then has it embed some lines, before it asks for anything else.
+let wg: WasmGather;
+let model: StaticEmbedding;
+let corpus: Corpus;
 
-function encode(texts: string[]): Float32Array[] {
-  if (!model) throw new Error('no model is loaded');
-  const { shape, data } = model.encode(texts);
-  return texts.map((_, i) => data.slice(i * shape[1], (i + 1) * shape[1]));
-}
+const shown = (line: string): Piece[] =>
+  markWords(
+    model,
+    line.length > MAX_SHOWN_CHARACTERS ? `${line.slice(0, MAX_SHOWN_CHARACTERS)}…` : line,
+  );
 
-function updateVectors(lines: Set<string>): void {
-  const fresh = [...lines].filter((line) => !vectors.has(line));
-  for (const [i, vector] of encode(fresh).entries()) vectors.set(fresh[i], vector);
-  for (const line of vectors.keys()) if (!lines.has(line)) vectors.delete(line);
-}
-
-function cosine(a: Float32Array, b: Float32Array): number {
-  let [ab, aa, bb] = [0, 0, 0];
-  for (let i = 0; i < a.length; i++) {
-    ab += a[i] * b[i];
-    aa += a[i] * a[i];
-    bb += b[i] * b[i];
-  }
-  return ab / Math.sqrt(aa * bb) || 0;
+function nearest(format: Format, query: Float32Array): Hit[] {
+  const index = corpus.indexes[format].value;
+  return hitsOf(
+    format === 'bits'
+      ? wg.nearest(index, wg.quantize(query, { dtype: 'bits' }), { k: MATCHES, metric: 'hamming' })
+      : wg.nearest(index, query, { k: MATCHES }),
+  );
 }
 
 const service = {
-  /** From the hub, or with no name the sample. The model in use stays unless this succeeds. */
-  async load(hub: string | undefined, onProgress: (progress: Progress) => void): Promise<void> {
-    loading.abort();
-    loading = new AbortController();
-    const options = { onProgress, signal: loading.signal };
-    // A new instance, so that the memory of the last model goes with it.
-    model = await loadStaticEmbedding(await init(), hub ? { hub } : SAMPLE_FOLDER, options);
-    vectors = new Map();
+  /** With no source, the sample. */
+  async load(job: Job, source: ModelSource | undefined): Promise<void> {
+    wg = await init();
+    model = await loadStaticEmbedding(wg, source ?? SAMPLE_FOLDER, { ...job });
   },
 
-  cancel(): void {
-    loading.abort();
+  async index(job: Job, text: string): Promise<Indexed> {
+    const built = await buildCorpus(job, wg, model, text);
+    for (const { value } of Object.values(corpus?.indexes ?? {})) value.dispose();
+    corpus = built;
+    const { lines, leftOut, embedMilliseconds } = corpus;
+    const indexes = FORMAT_NAMES.map((format) => {
+      const { value, milliseconds } = corpus.indexes[format];
+      return [format, { bytes: bytesOf(value), milliseconds }];
+    });
+    return {
+      lines: lines.length,
+      dim: model.dim,
+      embedMilliseconds,
+      indexes: Object.fromEntries(indexes),
+      leftOut: { count: leftOut.length, first: leftOut.slice(0, LEFT_OUT_NAMED).map(shown) },
+    };
   },
 
-  search(text: string, query: string): Ranking {
-    const start = performance.now();
-    const lines = new Set(
-      text
-        .split('\n')
-        .map((line) => line.trim())
-        .filter(Boolean),
-    );
-    if (lines.size > MAX_LINES) {
-      throw new Error(
-        `That is ${counted(lines.size, 'line')}; this page searches up to ${formatCount(MAX_LINES)}.`,
-      );
-    }
-    updateVectors(lines);
-    const [wanted] = encode([query]);
-    const understood = wanted.some((value) => value !== 0);
-    const scored = Array.from(understood ? vectors : [], ([line, vector]) => ({
-      line,
-      score: cosine(wanted, vector),
-    }));
-    const matches = scored.sort((a, b) => b.score - a.score).slice(0, MAX_MATCHES);
-    return { matches, lines: lines.size, understood, milliseconds: performance.now() - start };
+  async search(job: Job, format: Format, query: string): Promise<Ranking> {
+    // Queries that were typed over while this one waited end here.
+    await pause(job);
+    const vector = timed(() => model.encode(query).data);
+    const hits = timed(() => (vector.value.some(Boolean) ? nearest(format, vector.value) : []));
+    const exact = format === 'float32' ? hits.value : nearest('float32', vector.value);
+    const exactRanks = new Map(exact.map(({ id }, rank) => [id, rank]));
+    return {
+      format,
+      query: shown(query),
+      matches: hits.value.map((hit) => ({
+        ...hit,
+        line: shown(corpus.lines[hit.id]),
+        exactRank: exactRanks.get(hit.id),
+      })),
+      embedMilliseconds: vector.milliseconds,
+      searchMilliseconds: hits.milliseconds,
+    };
   },
+
+  saveIndex(format: Format): File {
+    const bytes = wg.save({ vectors: corpus.indexes[format].value }, { format: 'safetensors' });
+    return new File([bytes], `index.${format}.safetensors`);
+  },
+
+  /** In the order of the index's rows. */
+  saveLines: (): File => new File([`${corpus.lines.join('\n')}\n`], 'lines.txt'),
 };
 
 export type SearchService = typeof service;
-expose(service);
+serve(service);

@@ -1,16 +1,30 @@
 // Who races, and for how long.
 import type { Timing } from '../../bench/measure.js';
 
-export const CONTENDERS = {
-  plan: { title: 'Prepared plan', detail: 'checks indices, reuses its result' },
-  call: { title: 'Single call', detail: 'also plans, and allocates its result' },
-  loop: { title: 'Plain JS loop', detail: 'checks nothing, reuses its result' },
+/** In each contest, both sides do the same work. */
+export const CONTESTS = {
+  call: {
+    title: 'An ordinary call',
+    detail:
+      'Both sides allocate a new result each time. For a large one, that is most of the work.',
+  },
+  plan: {
+    title: 'A prepared plan',
+    detail: 'A plan is a call that is set up once and run many times. Both sides reuse one result.',
+  },
 };
 
-export type Contender = keyof typeof CONTENDERS;
-
 /** Microseconds a call. */
-export type Times = Record<Contender, number>;
+export interface Times {
+  library: number;
+  loop: number;
+}
+
+export interface Result {
+  call: Times;
+  /** A search has no plan. */
+  plan?: Times;
+}
 
 /** A turn is long beside the 0.1 to 1 ms that browsers round their clocks to. */
 export const TIMING: Timing = { rounds: 7, turnMilliseconds: 20 };

@@ -1,133 +1,97 @@
-// Speed: the benchmark's headline workloads, timed on the visitor's machine.
-import { useRef, useState } from 'preact/hooks';
-import { HEADLINE, type Workload } from '../../bench/workloads.js';
+// Speed: the benchmark's workloads, timed on the visitor's machine.
+import { useState } from 'preact/hooks';
 import { Background } from '../common/background.js';
-import { formatMicroseconds } from '../common/format.js';
-import { Bar, Problem } from '../common/widgets.js';
-import { CONTENDERS, type Contender, TIMING, type Times } from './contenders.js';
+import { type Task, useTask } from '../common/task.js';
+import { Problem } from '../common/widgets.js';
+import { CONTESTS, type Result, TIMING, type Times } from './contenders.js';
+import { Race, speedUp, verdict } from './race.js';
 import type { SpeedService } from './worker.js';
-
-const NAMES = Object.keys(CONTENDERS) as Contender[];
-const STOPPED = new Error('stopped');
-
-const speedUp = (times: Times, name: Contender): number => times.loop / times[name];
-const formatRatio = (ratio: number): string => `${ratio.toFixed(ratio < 1 ? 2 : 1)}×`;
+import { WORKLOADS } from './workloads.js';
 
 function useBenchmark() {
-  const [results, setResults] = useState<Times[]>([]);
-  const [running, setRunning] = useState(false);
-  const [error, setError] = useState<Error>();
-  const worker = useRef<Background<SpeedService> | undefined>(undefined);
-  const stop = () => worker.current?.stop(STOPPED);
-
-  async function start() {
-    const background = new Background<SpeedService>('speed/worker.js');
-    worker.current = background;
-    setResults([]);
-    setError(undefined);
-    setRunning(true);
-    try {
-      for (const position of HEADLINE.keys()) {
-        const times = await background.call((service) => service.measure(position));
-        setResults((earlier) => [...earlier, times]);
-      }
-    } catch (failure) {
-      if (failure !== STOPPED) setError(failure as Error);
-    } finally {
-      background.stop(STOPPED);
-      setRunning(false);
-    }
-  }
-
-  return { results, running, error, start, stop };
+  const [results, setResults] = useState<Result[]>([]);
+  const task = useTask<void>();
+  const start = () =>
+    task.run((job) => {
+      setResults([]);
+      return new Background<SpeedService>('speed/worker.js').callOnce(job, async (service) => {
+        for (const { kind, name } of WORKLOADS) {
+          const result = await service[kind](name);
+          setResults((earlier) => [...earlier, result]);
+        }
+      });
+    });
+  return { results, task, start };
 }
 
-function summarise(results: Times[], running: boolean): string {
-  if (running)
-    return `Measuring ${Math.min(results.length + 1, HEADLINE.length)} of ${HEADLINE.length}…`;
-  if (results.length === 0) return 'Nothing is measured yet.';
-  if (results.length < HEADLINE.length)
-    return `Stopped after ${results.length} of ${HEADLINE.length}.`;
-  const product = results.reduce((all, times) => all * speedUp(times, 'plan'), 1);
-  const mean = formatRatio(product ** (1 / results.length));
-  return `A plan ran at ${mean} the speed of the loop, as a geometric mean.`;
+function meanVerdict(races: Times[]): string {
+  return verdict(races.map(speedUp).reduce((a, b) => a * b) ** (1 / races.length));
 }
 
-interface RaceProps {
-  workload: Workload;
-  times: Times | undefined;
-  /** The speed-up that fills a bar. */
-  full: number;
-  current: boolean;
-}
-
-function Race({ workload, times, full, current }: RaceProps) {
-  return (
-    <li aria-busy={current}>
-      <div>
-        <h2>
-          {workload.name} <code>{workload.operation}</code>
-        </h2>
-        <p>{workload.summary}</p>
-      </div>
-      <div>
-        {NAMES.map((name) => (
-          <div key={name} class={`lane ${name}`}>
-            <span class="unseen">{CONTENDERS[name].title}</span>
-            <Bar share={times ? speedUp(times, name) / full : 0} />
-            <b>{times && formatRatio(speedUp(times, name))}</b>
-            <span class="time">{times && formatMicroseconds(times[name])}</span>
-          </div>
-        ))}
-      </div>
-    </li>
-  );
+function summarise(results: Result[], { status }: Task<void>): string {
+  const all = WORKLOADS.length;
+  if (status === 'idle') return 'Nothing is measured yet.';
+  if (status === 'busy') return `Measuring ${Math.min(results.length + 1, all)} of ${all}…`;
+  if (status !== 'done') return `Stopped after ${results.length} of ${all}.`;
+  const call = meanVerdict(results.flatMap(({ call, plan }) => (plan ? call : [])));
+  const plan = meanVerdict(results.flatMap(({ plan }) => plan ?? []));
+  const search = meanVerdict(results.flatMap(({ call, plan }) => (plan ? [] : call)));
+  return `Against the loop, an ordinary call was ${call}, a plan ${plan} and a search ${search} (geometric means).`;
 }
 
 export function SpeedView() {
-  const { results, running, error, start, stop } = useBenchmark();
-  const full = Math.max(
-    2,
-    ...results.flatMap((times) => NAMES.map((name) => speedUp(times, name))),
-  );
+  const { results, task, start } = useBenchmark();
+  const running = task.status === 'busy';
+  // Two buttons that stay in place, so that a double click cannot undo itself. They are not
+  // `disabled`, which would take the keyboard's focus away.
   return (
-    <>
-      <div class="intro">
-        <h1>Time it on this machine</h1>
-        <p>Each workload races a JavaScript loop written for it. A longer bar is faster.</p>
+    <section class="card speed" aria-label="Benchmark">
+      <header>
+        <button
+          type="button"
+          class="primary"
+          aria-disabled={running}
+          onClick={() => running || start()}
+        >
+          Run the benchmark
+        </button>
+        <button type="button" aria-disabled={!running} onClick={() => running && task.cancel()}>
+          Stop
+        </button>
+        <p role="status">{summarise(results, task)}</p>
+      </header>
+      <Problem error={task.error} />
+      <div class="headings">
+        <div>
+          <h3>Workload</h3>
+          <p>A longer bar is faster. Each time is for one call.</p>
+        </div>
+        {Object.values(CONTESTS).map(({ title, detail }) => (
+          <div key={title}>
+            <h3>{title}</h3>
+            <p>{detail}</p>
+          </div>
+        ))}
       </div>
-      <section class="card speed" aria-label="Benchmark">
-        <header>
-          <button type="button" class="primary" onClick={running ? stop : start}>
-            {running ? 'Stop' : 'Run the benchmark'}
-          </button>
-          <p role="status">{summarise(results, running)}</p>
-        </header>
-        <Problem error={error} />
-        <ul class="legend">
-          {NAMES.map((name) => (
-            <li key={name} class={name}>
-              <b>{CONTENDERS[name].title}</b> {CONTENDERS[name].detail}
-            </li>
-          ))}
-        </ul>
-        <ol class="races" aria-label="Workloads">
-          {HEADLINE.map((workload, position) => (
-            <Race
-              key={workload.name}
-              workload={workload}
-              times={results[position]}
-              full={full}
-              current={running && position === results.length}
-            />
-          ))}
-        </ol>
-        <p class="quiet">
-          Each result is first checked against the loop’s. The three then take turns of{' '}
-          {TIMING.turnMilliseconds} ms on one thread of a Worker, and each time is the median for
-          one call over {TIMING.rounds} rounds.
-        </p>
-      </section>
-    </>
+      <ol class="races" aria-label="Workloads">
+        {WORKLOADS.map((workload, position) => (
+          <Race
+            key={workload.name}
+            workload={workload}
+            result={results[position]}
+            current={running && position === results.length}
+          />
+        ))}
+      </ol>
+      <p class="quiet">
+        The loop can win where there is little to do: wasm-gather checks its arguments and every
+        index, and crosses into WebAssembly and back, while the loop checks nothing.
+      </p>
+      <p class="quiet">
+        Each result is first checked against the loop’s. The contenders then take turns of{' '}
+        {TIMING.turnMilliseconds} ms on one thread of a Worker, and each time is the median over{' '}
+        {TIMING.rounds} rounds.
+      </p>
+    </section>
   );
 }

@@ -1,22 +1,38 @@
 // Times the benchmark's workloads.
-import { expose } from 'comlink';
 import { init } from 'wasm-gather';
 import { race } from '../../bench/measure.js';
 import { ownContenders } from '../../bench/own-contenders.js';
+import { QUERY_SETS, SEARCHES, searchContenders } from '../../bench/search/own-contenders.js';
 import { HEADLINE, idSets } from '../../bench/workloads.js';
-import { TIMING, type Times } from './contenders.js';
+import { serve } from '../common/job.js';
+import { type Result, TIMING } from './contenders.js';
+import { SEARCHED_ROWS } from './workloads.js';
 
+/** Each workload has an instance of its own, whose memory goes with it. */
 const service = {
-  /** Each workload has an instance of its own, whose memory goes with it. */
-  async measure(position: number): Promise<Times> {
-    const workload = HEADLINE[position];
-    const { plan, call, loop, check } = ownContenders(await init(), workload, workload.table());
+  async gather(name: string): Promise<Result> {
+    const [workload] = HEADLINE.filter((one) => one.name === name);
+    const own = ownContenders(await init(), workload, workload.table());
+    const { call, allocatingLoop, plan, loop } = own;
     const sets = idSets(workload);
-    await check('the plan', plan, sets[0]);
-    await check('the call', call, sets[0]);
-    return (await race({ plan, call, loop }, sets, TIMING)) as Times;
+    await own.check('the plan', plan, sets[0]);
+    await own.check('the call', call, sets[0]);
+    const times = await race({ call, allocatingLoop, plan, loop }, sets, TIMING);
+    return {
+      call: { library: times.call, loop: times.allocatingLoop },
+      plan: { library: times.plan, loop: times.loop },
+    };
+  },
+
+  async search(name: string): Promise<Result> {
+    const [workload] = SEARCHES.filter((one) => one.name === name);
+    const { call, loop, check } = searchContenders(await init(), workload, SEARCHED_ROWS);
+    if (!loop) throw new Error(`the benchmark has no loop for a search of ${name}`);
+    check();
+    const times = await race({ call, loop }, QUERY_SETS, TIMING);
+    return { call: { library: times.call, loop: times.loop } };
   },
 };
 
 export type SpeedService = typeof service;
-expose(service);
+serve(service);

@@ -1,56 +1,39 @@
 // Rows as strips of colour, with the values of one column beside them.
-import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { useMemo, useState } from 'preact/hooks';
+import type { ListedTensor } from 'wasm-gather';
 import { formatCount, formatValue } from '../common/format.js';
+import { coordinatesAt } from '../common/shape.js';
+import { Strip } from './strip.js';
 import type { Rows } from './worker.js';
 
-type Values = Rows['values'][number];
+/** With more, a phone has no room to give each column a band. */
+const MANY_COLUMNS = 64;
 
-const NEGATIVE = [59, 110, 240];
-const POSITIVE = [240, 110, 40];
-const NOT_FINITE = [200, 0, 200, 255];
-
-function largestMagnitude(rows: Values[]): number {
+function largestMagnitude(rows: Rows['rows']): number {
   let largest = 0;
-  for (const row of rows) {
-    for (const value of Array.from(row, Number)) {
+  for (const { values } of rows) {
+    for (const value of Array.from(values, Number)) {
       if (Number.isFinite(value)) largest = Math.max(largest, Math.abs(value));
     }
   }
   return largest;
 }
 
-/** Zero is transparent, so that the map suits a light page and a dark one. */
-function colourOf(value: number, limit: number): number[] {
-  if (!Number.isFinite(value)) return NOT_FINITE;
-  return [...(value < 0 ? NEGATIVE : POSITIVE), 255 * (Math.abs(value) / (limit || 1)) ** 0.75];
+function columnName({ dtype, shape }: ListedTensor, column: number): string {
+  const place = (element: number) => `col ${coordinatesAt(shape.slice(1), element).join(', ')}`;
+  if (dtype !== 'complex64') return place(column);
+  return `${place(column >> 1)} ${column % 2 ? 'imag' : 'real'}`;
 }
 
-function Strip({ values, limit }: { values: Values; limit: number }) {
-  const canvas = useRef<HTMLCanvasElement>(null);
-  useLayoutEffect(() => {
-    const image = new ImageData(values.length, 1);
-    for (let i = 0; i < values.length; i++)
-      image.data.set(colourOf(Number(values[i]), limit), 4 * i);
-    canvas.current?.getContext('2d')?.putImageData(image, 0, 0);
-  }, [values, limit]);
-  return <canvas ref={canvas} width={values.length} height={1} />;
-}
-
-export function HeatMap({ rows: { ids, values, width } }: { rows: Rows }) {
-  const columns = values[0].length;
-  const [wanted, setColumn] = useState(0);
-  const column = Math.max(0, Math.min(wanted, columns - 1));
-  const limit = useMemo(() => largestMagnitude(values), [values]);
+export function HeatMap({ tensor, rows, width }: Rows & { tensor: ListedTensor }) {
+  const columns = rows[0].values.length;
+  const [column, setColumn] = useState(0);
+  const limit = useMemo(() => largestMagnitude(rows), [rows]);
   if (columns === 0) return <p class="placeholder">These rows hold no values.</p>;
-
-  function follow({ clientX, currentTarget }: PointerEvent) {
-    const box = (currentTarget as Element).getBoundingClientRect();
-    setColumn(Math.floor(((clientX - box.left) / box.width) * columns));
-  }
 
   return (
     <div class="heat-map" style={{ '--column': column, '--columns': columns }}>
-      <table aria-label="Rows">
+      <table aria-label={`Rows of ${tensor.name}`}>
         <thead>
           <tr>
             <th scope="col">row</th>
@@ -63,24 +46,32 @@ export function HeatMap({ rows: { ids, values, width } }: { rows: Rows }) {
                 onInput={(event) => setColumn(event.currentTarget.valueAsNumber)}
               />
             </td>
-            <th scope="col">col {column}</th>
+            <th scope="col">{columnName(tensor, column)}</th>
           </tr>
         </thead>
         <tbody>
-          {[...ids.keys()].map((row) => (
-            <tr key={row}>
-              <th scope="row">{ids[row]}</th>
-              <td class="strip" onPointerMove={follow} onPointerDown={follow}>
-                <Strip values={values[row]} limit={limit} />
+          {[...rows.entries()].map(([place, { id, word, values }]) => (
+            <tr key={place}>
+              <th scope="row">
+                {word && <span class="word">{word} </span>}
+                {id}
+              </th>
+              <td class="strip">
+                <Strip values={values} limit={limit} onPoint={setColumn} />
               </td>
-              <td class="value">{formatValue(values[row][column])}</td>
+              <td class="value">{formatValue(values[column])}</td>
             </tr>
           ))}
         </tbody>
       </table>
       <p class="scale">
         {formatValue(-limit, 3)} <span /> {formatValue(limit, 3)}
-        {width > columns && ` · the first ${formatCount(columns)} of ${formatCount(width)} columns`}
+      </p>
+      <p class="quiet">
+        {tensor.dtype === 'complex64' && 'Each number is two bands: its real and imaginary parts. '}
+        {width > columns &&
+          `These are the first ${formatCount(columns)} of ${formatCount(width)} values. `}
+        {columns > MANY_COLUMNS && 'Where columns share a band, it shows the largest in magnitude.'}
       </p>
     </div>
   );

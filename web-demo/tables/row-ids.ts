@@ -1,7 +1,18 @@
+// Which rows to show.
+import { formatCount } from '../common/format.js';
+
 const MAX_ROWS = 64;
+const FIRST_ROWS = 10;
+
+/** Half-way down, because the first rows of a vocabulary are mostly blank special tokens. */
+export const firstRow = (height: number): number =>
+  height > 2 * FIRST_ROWS ? Math.floor(height / 2) : 0;
+
+export const firstRows = (height: number): string =>
+  `${firstRow(height)}-${Math.min(firstRow(height) + FIRST_ROWS, height) - 1}`;
 
 /** Reads row numbers and inclusive ranges, such as `0-7, 42`. */
-export function parseRowIds(text: string): number[] {
+function parse(text: string, height: number): number[] {
   const words = text.replace(/(\d)\s*[-–]\s*(?=\d)/g, '$1-').match(/[^\s,[\]]+/g);
   if (!words) throw new Error('Give some rows, such as 0-7, 42.');
   const ids: number[] = [];
@@ -13,7 +24,20 @@ export function parseRowIds(text: string): number[] {
     if (ids.length + last - first >= MAX_ROWS) {
       throw new Error(`This page shows up to ${MAX_ROWS} rows at once.`);
     }
+    if (first < 0 || last >= height) {
+      const rows = `this table’s ${formatCount(height)} rows are numbered 0 to ${height - 1}`;
+      throw new Error(`There is no row ${first < 0 ? first : last}: ${rows}.`);
+    }
     for (let id = first; id <= last; id++) ids.push(id);
   }
   return ids;
+}
+
+/** The rows of a table that some text names, or what is wrong with the text. */
+export function readRowIds(text: string, height: number): { ids?: number[]; error?: Error } {
+  try {
+    return { ids: parse(text, height) };
+  } catch (error) {
+    return { error: error as Error };
+  }
 }

@@ -1,9 +1,10 @@
 // A file's tensors, to choose one from.
-import { useState } from 'preact/hooks';
+import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { ListedTensor } from 'wasm-gather';
-import { sizeOf } from '../../bench/data.js';
+import { TextField } from '../common/fields.js';
 import { formatCount, formatList } from '../common/format.js';
-import { TextField } from '../common/widgets.js';
+import { reveal } from '../common/reveal.js';
+import { sizeOf } from '../common/shape.js';
 
 const MAX_LISTED = 200;
 const FILTER_FROM = 12;
@@ -25,21 +26,28 @@ interface TensorListProps {
 export function TensorList({ tensors, chosen, onChoose }: TensorListProps) {
   const [filter, setFilter] = useState('');
   const wanted = filter.trim().toLowerCase();
-  const matching = tensors.filter(({ name }) => name.toLowerCase().includes(wanted));
+  // Those that can be chosen come first: a model may have hundreds of scalars.
+  const matching = tensors
+    .filter(({ name }) => name.toLowerCase().includes(wanted))
+    .sort((a, b) => Number(!obstacle(b)) - Number(!obstacle(a)));
+  const listed = matching.filter((tensor, i) => i < MAX_LISTED || tensor === chosen);
+  const group = useId();
+  const list = useRef<HTMLFieldSetElement>(null);
+  useLayoutEffect(() => reveal(list.current, 'label:has(:checked)'), [wanted]);
   return (
     <>
       {tensors.length >= FILTER_FROM && (
         <TextField label="Filter by name" value={filter} onInput={setFilter} />
       )}
-      <fieldset class="tensor-list" aria-label="Tensors">
-        {matching.slice(0, MAX_LISTED).map((tensor) => (
+      <fieldset ref={list} class="tensor-list" aria-label="Tensors">
+        {listed.map((tensor) => (
           <label key={tensor.name}>
             <input
               type="radio"
-              name="tensor"
+              name={group}
               checked={tensor === chosen}
               disabled={obstacle(tensor) !== undefined}
-              onInput={() => onChoose(tensor)}
+              onChange={() => onChoose(tensor)}
             />
             <bdi>{tensor.name || '(no name)'}</bdi>
             <span>
@@ -48,9 +56,9 @@ export function TensorList({ tensors, chosen, onChoose }: TensorListProps) {
           </label>
         ))}
         {matching.length === 0 && <p class="placeholder">No tensors</p>}
-        {matching.length > MAX_LISTED && (
+        {matching.length > listed.length && (
           <p class="placeholder">
-            Filter to see the other {formatCount(matching.length - MAX_LISTED)}.
+            Filter to see the other {formatCount(matching.length - listed.length)}.
           </p>
         )}
       </fieldset>

@@ -2,17 +2,20 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { after, test } from 'node:test';
-import { root } from '../scripts/lib/shell.mjs';
+import { root } from '../../scripts/lib/shell.mjs';
 import {
   eventually,
+  goTo,
+  hasError,
   hasText,
   hasTexts,
+  isInSight,
   PHONE,
   press,
   scrollsSideways,
   startDemo,
   type,
-} from './support/demo.mjs';
+} from './page.mjs';
 
 const { visit, stop } = await startDemo();
 after(stop);
@@ -53,6 +56,7 @@ const PRESETS = {
   },
   embeddingLookup: {
     'Token ids': [30, 31, 32, 33, 14, 15, 16, 17, 14, 15, 16, 17, 22, 23, 24, 25],
+    'A real table': [101, 4937, 102].flatMap((id) => [0, 1, 383].map((at) => 10 + 384 * id + at)),
     'Decode int8': [13, 13.5, 14, 14.5, 5, 5.5, 6, 6.5],
     'Zeros for unknown ids': [18, 19, 20, 21, 0, 0, 0, 0, 26, 27, 28, 29],
   },
@@ -83,6 +87,8 @@ test('pointing at a cell lights those it is tied to', async (t) => {
   await cells(page, 'result').nth(9).hover();
   await shows(cells(page, 'params', '.lit'), [23]);
   await hasText(caption(page), 'result[2, 1] = 23 comes from params[3, 1], chosen by indices[2].');
+  await shows(cells(page, 'result', '.pointed'), [23]);
+  await shows(cells(page, 'result', '.lit'), []);
   await cells(page, 'params').nth(12).hover();
   await hasText(caption(page), 'params[3, 0] goes to result[0, 0] and result[2, 0].');
   await cells(page, 'indices').nth(1).hover();
@@ -110,8 +116,11 @@ test('the keyboard walks the result', async (t) => {
 test('a bad index is marked, and each policy says what became of it', async (t) => {
   const page = await visit(t, '#explore?operation=gather&shape=3,2&indices=0');
   await type(page, 'indices', '1, 7, -1');
-  await hasText(page.getByRole('alert'), /^INDEX_OUT_OF_BOUNDS index 7 at position 1 /);
+  await hasError(page, 'indices', /^index 7 at indices\[1\] is out of bounds/);
   await shows(cells(page, 'indices', '.refused'), [7, -1]);
+  await type(page, 'indices', '[[0, 1], [-1, 0]]');
+  await hasError(page, 'indices', /^index -1 at indices\[1, 0\] .* Tick wrapNegative/);
+  await type(page, 'indices', '1, 7, -1');
   await page.getByLabel('wrapNegative').check();
   await shows(cells(page, 'indices', '.refused'), [7]);
 
@@ -130,33 +139,51 @@ test('a bad index is marked, and each policy says what became of it', async (t) 
 
 test('indices may be typed in any usual way, and other text gets a message', async (t) => {
   const page = await visit(t, '#explore?operation=gather&shape=3&indices=1');
-  for (const text of ['[2, 0]', ' 2 0 ', '(2, 0,)', '[[2]\t[0]]']) {
+  for (const text of [
+    '[2, 0]',
+    ' 2 0 ',
+    '(2, 0,)',
+    '[[2]\t[0]]',
+    '[2. +0.]',
+    '.2e1, 0',
+    'array([2, 0])',
+    'np.array([2, 0], dtype=int32)',
+    'tensor([2,\u00a00])',
+  ]) {
     await type(page, 'indices', '1');
     await shows(cells(page, 'result'), [11]);
     await type(page, 'indices', text);
     await shows(cells(page, 'result'), [12, 10]);
   }
   await type(page, 'axis', '0, 1');
-  await hasText(page.getByRole('alert'), 'axis must be one number');
+  await hasError(page, 'axis', 'axis must be one number');
+  await type(page, 'axis', '3');
+  await hasError(page, 'axis', /axis 3 does not exist/);
   await type(page, 'axis', '');
   const faults = [
     ['indices', '[2, ', /indices has an unfinished/],
-    ['indices', '<b>', /only numbers, not “<”/],
+    ['indices', '<b>', /only numbers, not “<b>”/],
     ['indices', '[1, [2]]', /equally deep/],
     ['indices', '[[1], [2, 0]]', /ragged/],
     ['indices', '1.5', /must be integers/],
     ['indices', '0,'.repeat(65), /up to 64/],
-    ['shape', '0, 1000000000', /up to 512 numbers/],
+    ['indices', '1-2', /not “1-2”/],
+    ['shape', '1,000, 768', /thousands/],
     ['shape', '-1', /whole numbers/],
   ];
   for (const [field, text, message] of faults) {
     await type(page, field, text);
-    await hasText(page.getByRole('alert'), message);
+    await hasError(page, field, message);
   }
   await press(page, 'embeddingBag');
-  await type(page, 'shape', '6, 80');
-  await type(page, 'indices', '[[0, 1, 2, 3, 4, 5, 0]]');
-  await hasText(page.getByRole('alert'), /rows to pool is too large at 7 × 80/);
+  await press(page, 'Weighted sum');
+  await type(page, 'weights', '[1. .5 2e0 -1e-0]');
+  await shows(cells(page, 'result'), PRESETS.embeddingBag['Weighted sum']);
+  await type(page, 'weights', '1');
+  await hasError(page, 'weights', /1 weights for 4 ids/);
+  await type(page, 'weights', '');
+  await type(page, 'shape', '6, 40000');
+  await hasError(page, 'shape', /rows to pool is too large to draw at 4 × 40000/);
 });
 
 test('StableHLO’s numbers are explained as they change, and its clamping is shown', async (t) => {
@@ -169,11 +196,64 @@ test('StableHLO’s numbers are explained as they change, and its clamping is sh
     'startIndices[1, 1] = 3 is clamped to 2, so that its slice fits.',
   ]);
   await type(page, 'collapsedSliceDims', '0');
-  await hasText(page.getByRole('alert'), /constraint C1/);
+  await hasError(page, 'collapsedSliceDims', /constraint C1/);
   await hasText(readings, /A slice loses its axis 0/);
   await type(page, 'offsetDims', '0');
   await hasText(readings, /becomes the result’s axis 0\. The slices are laid out along its axis 1/);
   await shows(cells(page, 'result'), [11, 30, 12, 31, 13, 32, 14, 33]);
+});
+
+test('an index that has one choice, or none, is described truly', async (t) => {
+  const page = await visit(t, '#explore?operation=gather&shape=1,4&indices=[0]');
+  await cells(page, 'indices').hover();
+  await hasText(caption(page), /^indices\[0\] chooses result\[0, 0\], /);
+
+  await press(page, 'stablehloGather');
+  await type(page, 'sliceSizes', '0, 3');
+  await cells(page, 'startIndices').nth(2).hover();
+  await hasText(caption(page), 'startIndices[1, 0] starts an empty slice.');
+  await hasTexts(page.getByRole('listitem'), []);
+  await type(page, 'sliceSizes', '5, 3');
+  await hasTexts(page.getByRole('listitem'), [
+    'startIndices[1, 0] = 3 is clamped to 0, so that its slice fits.',
+  ]);
+});
+
+test('the source of a cell is scrolled into sight, and an error too', async (t) => {
+  const viewport = { width: 1280, height: 800 };
+  const page = await visit(t, '#explore?operation=gather&shape=20,4&indices=[15,2]', { viewport });
+  for (const position of [0, 4]) {
+    await cells(page, 'result').nth(position).hover();
+    await eventually(() => isInSight(cells(page, 'params', '.lit')), true);
+  }
+  await press(page, 'stablehloGather');
+  await type(page, 'startIndicesBatchingDims', '7');
+  await hasError(page, 'startIndicesBatchingDims', /constraint C14/);
+  await eventually(() => isInSight(page.getByRole('alert')), true);
+});
+
+test('a real shape is drawn abridged, and the code is never that of an earlier call', async (t) => {
+  const page = await visit(t, '#explore?operation=gather&shape=5,4&indices=[3]');
+  const copy = page.getByRole('button', { name: 'Copy' });
+  await type(page, 'shape', '');
+  await page.keyboard.type('1000, 768');
+  await shows(
+    cells(page, 'result'),
+    [0, 1, 767].map((column) => 10 + 3 * 768 + column),
+  );
+  await cells(page, 'result').first().focus();
+  for (const key of ['ArrowRight', 'ArrowRight']) await page.keyboard.press(key);
+  await hasText(caption(page), /^result\[0, 767\] = 3081 comes from params\[3, 767\]/);
+  await hasText(page.locator('pre'), /shape: \[1000, 768\]/);
+
+  await type(page, 'shape', '128256, 4096');
+  await hasError(page, 'shape', /too large to draw/);
+  await hasText(page.locator('pre'), /shape: \[128256, 4096\]/);
+  await type(page, 'shape', '5, 4');
+  await type(page, 'shape', '[5, ');
+  await page.getByText('This drawing is out of date').waitFor();
+  assert.ok(await copy.isDisabled());
+  assert.doesNotMatch(await page.locator('pre').textContent(), /shape/);
 });
 
 test('a patch has the pixels of the picture', async (t) => {
@@ -193,18 +273,44 @@ test('a patch has the pixels of the picture', async (t) => {
 });
 
 test('the URL keeps the state, through a reload and a visit to another view', async (t) => {
-  const page = await visit(t, '#explore?operation=constructor');
+  const page = await visit(t, '');
   await type(page, 'indices', '[1]');
   await type(page, 'axis', '1');
   const hash = () => page.evaluate(() => location.hash);
   const expected = '#explore?operation=gather&contents=float32&shape=5,+4&indices=[1]&axis=1';
   await eventually(hash, expected);
-  await page.getByRole('link', { name: 'Speed' }).click();
-  await page.getByRole('link', { name: 'Explore' }).click();
+  await goTo(page, 'Speed');
+  await goTo(page, 'Explore');
   await eventually(hash, expected);
   await page.reload();
   await shows(cells(page, 'result'), [11, 15, 19, 23, 27]);
 });
+
+test('Back undoes an example or some typing, and an operation opens as it was left', async (t) => {
+  const page = await visit(t, '#explore?operation=gather&shape=9&indices=[8]');
+  await press(page, 'gather');
+  await press(page, 'gatherND');
+  await press(page, 'gather');
+  await shows(cells(page, 'result'), [18]);
+  await type(page, 'indices', '[7]');
+  await type(page, 'indices', '[6]');
+  await press(page, 'Columns');
+  for (const result of [[16], [18], PRESETS.gatherND.Elements]) {
+    await page.goBack();
+    await shows(cells(page, 'result'), result);
+  }
+  await page.goForward();
+  await shows(cells(page, 'result'), [18]);
+});
+
+/** The result of the JavaScript that Copy gives. */
+async function runCopy(page) {
+  await press(page, 'Copy');
+  await page.getByText('Copied').waitFor();
+  const source = await page.evaluate(() => navigator.clipboard.readText());
+  const input = `${source}\nconsole.log(JSON.stringify([...result.data]));`;
+  return JSON.parse(execFileSync(process.execPath, ['--input-type=module'], { cwd: root, input }));
+}
 
 test('the copied JavaScript runs, and gives the result shown', async (t) => {
   const page = await visit(t, '', { permissions: ['clipboard-read', 'clipboard-write'] });
@@ -216,23 +322,24 @@ test('the copied JavaScript runs, and gives the result shown', async (t) => {
   for (const [operation, title] of Object.entries(copied)) {
     await press(page, operation);
     await press(page, title);
-    await press(page, 'Copy');
-    await page.getByText('Copied').waitFor();
-    const source = await page.evaluate(() => navigator.clipboard.readText());
-    const input = `${source}\nconsole.log(JSON.stringify([...result.data]));`;
-    const printed = execFileSync(process.execPath, ['--input-type=module'], { cwd: root, input });
-    assert.deepEqual(JSON.parse(printed), PRESETS[operation][title]);
+    assert.deepEqual(await runCopy(page), PRESETS[operation][title]);
   }
+  await press(page, 'stablehloGather');
+  await press(page, 'Patches of a picture');
+  assert.equal((await runCopy(page)).length, 3 * 12 * 12);
 });
 
-test('text in a link stays text, in the page and in the JavaScript', async (t) => {
+test('what a link gets wrong is said, as text, and stays out of the JavaScript', async (t) => {
   const text = `'+run()+'<img src=x>`;
-  const page = await visit(
-    t,
-    `#explore?operation=gather&shape=2&indices=0&outOfBounds=${encodeURIComponent(text)}`,
-  );
-  await hasText(page.getByRole('alert'), /not "'\+run\(\)\+'<img src=x>"/);
-  assert.ok((await page.locator('pre').textContent()).includes(`outOfBounds: "${text}"`));
+  const query = `shape=2&indices=1&outOfBounds=${encodeURIComponent(text)}&wrapNegative=yes&axes=1`;
+  const page = await visit(t, `#explore?operation=constructor&contents=int9&${query}`);
+  await shows(cells(page, 'result'), [11]);
+  const notice = await page.getByRole('alert').textContent();
+  for (const word of ['constructor', 'int9', text, 'yes', 'axes'])
+    assert.ok(notice.includes(`“${word}”`), word);
+  assert.doesNotMatch(await page.locator('pre').textContent(), /run\(/);
+  await type(page, 'indices', '0');
+  await hasTexts(page.getByRole('alert'), []);
 });
 
 test('on a phone, a tap traces a cell and a wide tensor scrolls on its own', async (t) => {

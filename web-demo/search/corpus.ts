@@ -1,0 +1,74 @@
+// Lines of text, and their vectors in every format.
+import type { ResidentTensor, WasmGather } from 'wasm-gather';
+import type { StaticEmbedding } from 'wasm-gather/static-embedding';
+import { counted, formatCount } from '../common/format.js';
+import { type Job, pause } from '../common/job.js';
+import { FORMAT_NAMES, type Format } from './formats.js';
+
+/** Room for 100,000 lines and whatever was typed beside them. */
+const MAX_LINES = 120_000;
+const LINES_AT_ONCE = 4096;
+
+export interface Timed<T> {
+  value: T;
+  milliseconds: number;
+}
+
+export interface Corpus {
+  /** One for each row of an index. */
+  lines: string[];
+  /** Lines in which the model knows no word. A vector of zeros is near to nothing. */
+  leftOut: string[];
+  embedMilliseconds: number;
+  indexes: Record<Format, Timed<ResidentTensor>>;
+}
+
+export function timed<T>(step: () => T): Timed<T> {
+  const start = performance.now();
+  return { value: step(), milliseconds: performance.now() - start };
+}
+
+function distinctLines(text: string): string[] {
+  const lines = new Set(text.split(/[\r\n]/).map((line) => line.trim()));
+  lines.delete('');
+  if (lines.size <= MAX_LINES) return [...lines];
+  const limit = `this page searches up to ${formatCount(MAX_LINES)}`;
+  throw new Error(`That is ${counted(lines.size, 'different line')}; ${limit}.`);
+}
+
+async function embed(job: Job, model: StaticEmbedding, all: string[]) {
+  const { dim } = model;
+  const data = new Float32Array(all.length * dim);
+  const [lines, leftOut]: string[][] = [[], []];
+  let embedMilliseconds = 0;
+  for (let first = 0; first < all.length; first += LINES_AT_ONCE) {
+    job.onProgress({ loaded: first, total: all.length });
+    await pause(job);
+    const some = all.slice(first, first + LINES_AT_ONCE);
+    const { value: vectors, milliseconds } = timed(() => model.encode(some).data);
+    embedMilliseconds += milliseconds;
+    for (const [i, line] of some.entries()) {
+      const vector = vectors.subarray(i * dim, (i + 1) * dim);
+      if (vector.some(Boolean)) data.set(vector, (lines.push(line) - 1) * dim);
+      else leftOut.push(line);
+    }
+  }
+  const vectors = { shape: [lines.length, dim], data: data.subarray(0, lines.length * dim) };
+  return { lines, leftOut, embedMilliseconds, vectors };
+}
+
+export async function buildCorpus(
+  job: Job,
+  wg: WasmGather,
+  model: StaticEmbedding,
+  text: string,
+): Promise<Corpus> {
+  const { vectors, ...embedded } = await embed(job, model, distinctLines(text));
+  await pause(job);
+  const float32 = timed(() => wg.tensor(vectors));
+  const indexes = FORMAT_NAMES.map((dtype) => [
+    dtype,
+    dtype === 'float32' ? float32 : timed(() => wg.tensor(wg.quantize(float32.value, { dtype }))),
+  ]);
+  return { ...embedded, indexes: Object.fromEntries(indexes) };
+}

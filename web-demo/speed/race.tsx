@@ -1,0 +1,61 @@
+// One workload: what it does, and wasm-gather against the loop in each contest.
+import { formatMicroseconds } from '../common/format.js';
+import { Bar } from '../common/widgets.js';
+import { CONTESTS, type Result, type Times } from './contenders.js';
+import type { Described } from './workloads.js';
+
+/** Two runs on one machine differ by about this much. */
+const NOISE = 1.1;
+const SIDES = { library: 'wasm-gather', loop: 'JS loop' };
+
+export const speedUp = ({ library, loop }: Times): number => loop / library;
+
+export function verdict(ratio: number): string {
+  if (ratio >= NOISE) return `${ratio.toFixed(1)}× as fast`;
+  return 1 / ratio >= NOISE ? `${(1 / ratio).toFixed(1)}× as slow` : 'about level';
+}
+
+function Contest({ title, times }: { title: string; times: Times | undefined }) {
+  const best = times ? Math.min(times.library, times.loop) : 0;
+  return (
+    <div class="lanes">
+      <h4>{title}</h4>
+      {(['library', 'loop'] as const).map((side) => (
+        <div key={side} class={`lane ${side}`}>
+          <span>{SIDES[side]}</span>
+          <Bar share={times ? best / times[side] : 0} />
+          <span class="time">{times && formatMicroseconds(times[side])}</span>
+        </div>
+      ))}
+      <b class={times && speedUp(times) >= NOISE ? 'verdict won' : 'verdict'}>
+        {times && verdict(speedUp(times))}
+      </b>
+    </div>
+  );
+}
+
+interface RaceProps {
+  workload: Described;
+  result: Result | undefined;
+  current: boolean;
+}
+
+export function Race({ workload, result, current }: RaceProps) {
+  return (
+    <li aria-busy={current}>
+      <div>
+        <h3>{workload.title}</h3>
+        <p>{workload.does}</p>
+        <code>
+          {workload.operation}: {workload.summary}
+        </code>
+      </div>
+      <Contest title={CONTESTS.call.title} times={result?.call} />
+      {workload.kind === 'gather' ? (
+        <Contest title={CONTESTS.plan.title} times={result?.plan} />
+      ) : (
+        <p>A search needs no plan.</p>
+      )}
+    </li>
+  );
+}
