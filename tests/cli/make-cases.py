@@ -91,7 +91,17 @@ def floats_to_print():
     save("complex.npy", np.complex64([[1 - 2j, 0.1j]]))
 
 
+def ids_as_printed():
+    save("counting.npy", np.arange(1_300_000, dtype=np.int32))
+    arrays = [np.float64([1, 3000]), np.float32([7, 1.2e6, 250]), np.float32(range(9, 9999, 333))]
+    texts = [(str(ids), ids) for ids in arrays] + [(repr(ids), ids) for ids in arrays[1:]]
+    texts.append((str(list(arrays[1])), arrays[1]))
+    printed = [{"text": text, "ids": ids.astype(int).tolist()} for text, ids in texts]
+    Path("printed.json").write_text(json.dumps(printed))
+
+
 small_cases()
+ids_as_printed()
 cases_of_many_pieces()
 floats_to_print()
 Path("cases.json").write_text(json.dumps(cases))

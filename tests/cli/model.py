@@ -12,15 +12,15 @@ from ai_edge_litert.interpreter import Interpreter
 POSITIONS = np.int32([70, 3])
 
 
-def write():
-    table = np.arange(4000, dtype=np.float32).reshape(1000, 4)
+def write(path, table):
+    width = table.shape[1]
     kind = schema.TensorType
     tensors = [
-        schema.TensorT([1000, 4], kind.FLOAT32, 1, "positions/table"),
+        schema.TensorT(table.shape, kind.FLOAT32, 1, "positions/table"),
         schema.TensorT([2], kind.INT32, 0, "positions"),
-        schema.TensorT([2, 4], kind.FLOAT32, 0, "rows\x1b[2J"),
+        schema.TensorT([2, width], kind.FLOAT32, 0, "rows\x1b[2J"),
         schema.TensorT([1], kind.INT64, 0, "choice"),
-        schema.TensorT([1, 4], kind.FLOAT32, 0, "chosen"),
+        schema.TensorT([1, width], kind.FLOAT32, 0, "chosen"),
     ]
     gathers = [schema.OperatorT(0, [0, 1], [2]), schema.OperatorT(0, [2, 3], [4])]
     code = schema.BuiltinOperator.GATHER
@@ -32,7 +32,7 @@ def write():
     )
     builder = flatbuffers.Builder()
     builder.Finish(model.Pack(builder), b"TFL3")
-    Path("model.tflite").write_bytes(builder.Output())
+    Path(path).write_bytes(builder.Output())
     np.save("positions.npy", POSITIONS.astype(np.int64))
 
 
@@ -47,7 +47,8 @@ def run(path):
     print(json.dumps({"inputs": list(inputs), "output": output.tolist()}))
 
 
-if sys.argv[1:]:
-    run(sys.argv[1])
-else:
-    write()
+if __name__ == "__main__":
+    if sys.argv[1:]:
+        run(sys.argv[1])
+    else:
+        write("model.tflite", np.arange(4000, dtype=np.float32).reshape(1000, 4))

@@ -1,7 +1,7 @@
-// Running the command under Node's WASI and under wasmtime, in a folder of files that NumPy wrote.
+// Running the command under Node's WASI and under wasmtime.
 import assert from 'node:assert/strict';
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
-import { cpSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { root, which } from '../../scripts/lib/shell.mjs';
@@ -12,12 +12,26 @@ export const helper = (name) => join(root, 'tests', 'cli', name);
 
 export const folder = mkdtempSync(join(tmpdir(), 'wasm-gather-cli-'));
 process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
-cpSync(join(root, 'tests', 'fixtures', 'files'), folder, { recursive: true });
-execFileSync(python, [helper('make-cases.py')], { cwd: folder });
 
 export const at = (name) => join(folder, name);
 export const read = (name) => readFileSync(at(name));
+/** Runs a Python helper in the folder, and gives the JSON that it prints. */
+export const script = (name, ...args) =>
+  JSON.parse(execFileSync(python, ['-B', helper(name), ...args], { cwd: folder }));
+export const scratch = () => mkdtempSync(at('scratch-'));
 export const parseLines = (text) => text.split('\n').slice(0, -1).map(JSON.parse);
+
+/** The header of a .safetensors with one float32 tensor. */
+export function safetensors(name, shape) {
+  const tensor = { dtype: 'F32', shape, data_offsets: [0, shape[0] * shape[1] * 4] };
+  const header = Buffer.from(JSON.stringify({ [name]: tensor }));
+  return Buffer.concat([Buffer.from(BigUint64Array.of(BigInt(header.length)).buffer), header]);
+}
+
+export function writeTable(path, shape, values) {
+  const data = Buffer.from(Float32Array.from(values).buffer);
+  writeFileSync(path, Buffer.concat([safetensors('table', shape), data]));
+}
 
 // The command needs nothing of the environment, and some variables make Node slow to start.
 const env = { PATH: process.env.PATH, HOME: process.env.HOME };
@@ -45,8 +59,8 @@ function runtime(name, command) {
       return stdout;
     },
     /** Expects one line on stderr and nothing on stdout. */
-    fails(args, pattern, expectedStatus = 1) {
-      const { status, stdout, stderr } = run(args);
+    fails(args, pattern, expectedStatus = 1, options = {}) {
+      const { status, stdout, stderr } = run(args, options);
       assert.match(stderr, /^wasm-gather: \P{Cc}+\n$/u);
       assert.match(stderr, pattern);
       assert.deepEqual({ status, stdout }, { status: expectedStatus, stdout: '' });
@@ -56,7 +70,7 @@ function runtime(name, command) {
 
 // Under wasmtime, every test runs with linear memory held to this.
 const MAX_BYTES = 32e6;
-const module = join(root, 'dist', 'wasm-gather-cli.wasm');
+export const module = join(root, 'dist', 'wasm-gather-cli.wasm');
 
 export const node = runtime('Node', [process.execPath, join(root, 'dist', 'bin.js')]);
 export const wasmtime = runtime(

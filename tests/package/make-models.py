@@ -7,7 +7,7 @@ import numpy as np
 from onnx import TensorProto, helper
 
 HERE = Path(__file__).parent
-sys.path.append(str(HERE.parent / "fold"))
+sys.path.append(str(HERE.parent / "models" / "fold"))
 
 from models import Model
 

@@ -60,6 +60,7 @@ export function quantised(g, tensor, forms = ['tensor', 'axis', 'blocked']) {
 
 const EXTREMES = {
   int16: [-32768, 32767],
+  uint16: [32768, 65535],
   int32: [-(2 ** 31), 2 ** 31 - 1],
   uint32: [2 ** 31, 2 ** 32 - 1],
   int64: [-(2n ** 63n), 2n ** 63n - 1n, 2n ** 32n, 2n ** 32n + 1n],

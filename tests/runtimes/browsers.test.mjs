@@ -5,15 +5,13 @@ import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { promisify } from 'node:util';
 import * as esbuild from 'esbuild';
-import puppeteer from 'puppeteer-core';
 import * as vite from 'vite';
 import webpack from 'webpack';
 import { launchChromium } from '../../scripts/lib/chromium.mjs';
-import { which } from '../../scripts/lib/shell.mjs';
-import { systemProgram } from '../../scripts/lib/toolchain.mjs';
 import { checkEverything, checkWithoutPeer, LOOKUPS } from '../package/expected.mjs';
 import { addPackage, pack, projectWith, scratchFolder } from '../package/install.mjs';
 import { filesOrigin, served, visit } from '../package/pages.mjs';
+import { launchFirefox, webKitPage } from './engines.mjs';
 
 const { tarball } = await pack();
 const withoutPeer = await projectWith(tarball);
@@ -22,12 +20,7 @@ addPackage(withPeer, '@huggingface/tokenizers');
 
 const browsers = {
   Chromium: await launchChromium(),
-  Firefox: await puppeteer.launch({
-    browser: 'firefox',
-    executablePath: which('firefox') ?? systemProgram('firefox-esr'),
-    // With no names resolved, it reaches only the tests' servers.
-    extraPrefsFirefox: { 'network.dns.disabled': true },
-  }),
+  Firefox: await launchFirefox(),
 };
 after(() => Promise.all(Object.values(browsers).map((browser) => browser.close())));
 
@@ -99,6 +92,16 @@ async function plainPageInFirefox(t, headers) {
 
 test('a plain page and a Web Worker in Firefox', async (t) => {
   const [page, worker] = await plainPageInFirefox(t);
+  checkEverything(page);
+  assert.deepEqual(worker, LOOKUPS);
+});
+
+test('a plain page and a Web Worker in WebKit', async (t) => {
+  const webKit = await webKitPage(t);
+  await webKit.goto(
+    `${await served(t, withPeer)}/plain.html?files=${await filesOrigin(t, withPeer)}`,
+  );
+  const [page, worker] = await webKit.evaluate(() => globalThis.result);
   checkEverything(page);
   assert.deepEqual(worker, LOOKUPS);
 });

@@ -1,0 +1,122 @@
+"""python judge_split.py build|check FOLDER
+
+`build` writes each case's model as N.model and prints what is expected of it. `check` feeds each
+N.split the rows in N.rows.json, compares it with its original in ONNX Runtime or LiteRT, and prints
+what is wrong with it, or null.
+"""
+
+import json
+import sys
+import traceback
+from pathlib import Path
+
+import numpy as np
+import onnx
+import onnxruntime
+import split_onnx  # noqa: F401
+import split_tflite  # noqa: F401
+from ai_edge_litert.interpreter import Interpreter, OpResolverType
+from fold_case import Parsed, same
+from judge_fold import BUILTIN, bits
+from split_case import CASES
+
+
+def run_onnx(model, feeds, optimised=False):
+    """`model` is its bytes or its path."""
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level, options.intra_op_num_threads = 3, 1
+    if not optimised:
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    session = onnxruntime.InferenceSession(model, options)
+    return session.run(None, {given.name: feeds[given.name] for given in session.get_inputs()})
+
+
+def run_tflite(model, feeds, optimised=False):
+    resolver = OpResolverType.AUTO if optimised else BUILTIN
+    given = {"model_content" if isinstance(model, bytes) else "model_path": model}
+    interpreter = Interpreter(**given, experimental_op_resolver_type=resolver)
+    found = []
+    for key in interpreter.get_signature_list():
+        runner = interpreter.get_signature_runner(key)
+        found += runner(**{name: feeds[name] for name in runner.get_input_details()}).values()
+    if found:
+        return found
+    details = interpreter.get_input_details()
+    for detail in details:
+        interpreter.resize_tensor_input(detail["index"], feeds[detail["name"]].shape, strict=True)
+    interpreter.allocate_tensors()
+    for detail in details:
+        interpreter.set_tensor(detail["index"], feeds[detail["name"]])
+    interpreter.invoke()
+    return [interpreter.get_tensor(d["index"]) for d in interpreter.get_output_details()]
+
+
+def is_valid_onnx(raw):
+    try:
+        onnx.checker.check_model(raw, full_check=True)
+    except (onnx.checker.ValidationError, onnx.shape_inference.InferenceError):
+        return False
+    return True
+
+
+def outline(raw, is_onnx):
+    """The names of the first graph's inputs and operators."""
+    if is_onnx:
+        graph = onnx.load_from_string(raw).graph
+        return [given.name for given in graph.input], [node.op_type for node in graph.node]
+    parsed = Parsed(raw)
+    return [parsed.main.tensors[i].name.decode() for i in parsed.main.inputs], parsed.operators()
+
+
+def check(expect, is_onnx, raw, rows):
+    if expect.inputs is not None:
+        same(outline(raw, is_onnx)[0], expect.inputs)
+    if expect.operators is not None:
+        same(outline(raw, is_onnx)[1], expect.operators)
+    if expect.check:
+        expect.check(raw)
+    if not expect.runs:
+        return
+    if is_onnx and is_valid_onnx(expect.raw):
+        onnx.checker.check_model(raw, full_check=True)
+    run = run_onnx if is_onnx else run_tflite
+    wanted, feeds = run(expect.raw, expect.feeds), {**expect.feeds, **rows}
+    assert wanted
+    assert bits(run(raw, feeds)) == bits(wanted), "the outputs differ"
+    # Optimisers and delegates have kernels of their own, which round in their own way.
+    for found, value in zip(run(raw, feeds, True), wanted, strict=True):
+        np.testing.assert_allclose(found, value, rtol=2e-3, atol=1e-5)
+
+
+def verdict(name, expect, path):
+    try:
+        rows = {
+            fed: np.frombuffer(bytes.fromhex(tensor["hex"]), tensor["dtype"]).reshape(
+                tensor["shape"]
+            )
+            for fed, tensor in json.loads(path.with_suffix(".rows.json").read_text()).items()
+        }
+        check(expect, name.startswith("onnx"), path.read_bytes(), rows)
+    except Exception:  # noqa: BLE001 (ONNX Runtime has no base class for its errors)
+        return traceback.format_exc(-2)
+    return None
+
+
+def describe(name, expect):
+    ids = {key: value.astype(int).tolist() for key, value in expect.feeds.items()}
+    keys = "tables", "skipped", "error", "options", "split"
+    return {"name": name, "ids": ids, **{key: getattr(expect, key) for key in keys}}
+
+
+if __name__ == "__main__":
+    verb, folder = sys.argv[1], Path(sys.argv[2])
+    printed = []
+    for number, (name, expect) in enumerate(CASES.items()):
+        if verb == "build":
+            folder.mkdir(parents=True, exist_ok=True)
+            (folder / f"{number}.model").write_bytes(expect.raw)
+            printed.append(describe(name, expect))
+        else:
+            path = folder / f"{number}.split"
+            printed.append(None if expect.error else verdict(name, expect, path))
+    print(json.dumps(printed))

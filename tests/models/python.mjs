@@ -1,0 +1,23 @@
+// Running the scripts of tests/models/cases, each of which prints JSON.
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { after } from 'node:test';
+import { root } from '../../scripts/lib/shell.mjs';
+import { pythonTools } from '../../scripts/lib/toolchain.mjs';
+
+export function python(script, ...args) {
+  const path = join(root, 'tests', 'models', 'cases', script);
+  const options = { stdio: 'pipe', maxBuffer: 64 << 20 };
+  return JSON.parse(
+    execFileSync(join(pythonTools('test'), 'python'), ['-B', path, ...args], options),
+  );
+}
+
+/** A folder that goes when the tests end. */
+export function scratchFolder() {
+  const folder = mkdtempSync(join(tmpdir(), 'wasm-gather-models-'));
+  after(() => rmSync(folder, { recursive: true }));
+  return folder;
+}

@@ -1,0 +1,246 @@
+"""Prints, as JSON, tables of every dtype and what NumPy, gguf and ml_dtypes make of them.
+
+Usage: tables.py decoded | nearest | quantized
+"""
+
+import base64
+import json
+import sys
+
+import gguf
+import ml_dtypes
+import numpy as np
+
+rng = np.random.default_rng(7)
+np.seterr(all="ignore")
+GGUF = [
+    "q4_0",
+    "q4_1",
+    "q5_0",
+    "q5_1",
+    "q8_0",
+    "q2_k",
+    "q3_k",
+    "q4_k",
+    "q5_k",
+    "q6_k",
+    "iq3_s",
+    "iq4_nl",
+    "iq4_xs",
+    "mxfp4",
+]
+
+
+def tensor(data, dtype=None, shape=None, **quant):
+    fields = {
+        "dtype": dtype or str(data.dtype),
+        "shape": list(data.shape if shape is None else shape),
+        "base64": base64.b64encode(np.ascontiguousarray(data).tobytes()).decode(),
+    }
+    lists = {k: v.ravel().tolist() if isinstance(v, np.ndarray) else v for k, v in quant.items()}
+    return fields | ({"quant": lists} if quant else {})
+
+
+def floats(*shape):
+    return rng.standard_normal(shape).astype("float32")
+
+
+def pack(codes):
+    nibbles = np.append(codes.ravel() & 15, [0] * (codes.size % 2)).astype("uint8")
+    return nibbles[::2] | nibbles[1::2] << 4
+
+
+def kind_of(name):
+    return gguf.GGMLQuantizationType[name.upper()]
+
+
+def gguf_table(name, rows, width):
+    """Random blocks, of those whose values are neither huge nor missing."""
+    elements, size = gguf.GGML_QUANT_SIZES[kind_of(name)]
+    count = rows * width // elements
+    blocks = rng.integers(0, 256, (4 * count + 40, size), dtype="uint8")
+    blocks = blocks[np.abs(gguf.dequantize(blocks, kind_of(name))).max(axis=1) < 1e12][:count]
+    values = gguf.dequantize(blocks, kind_of(name)).reshape(rows, width)
+    return tensor(blocks, name, values.shape), values
+
+
+def integer_table(dtype, rows, width, block=None, zero=None, bias=False, axis=0):
+    bits = 4 if dtype.endswith("4") else 8
+    low = 0 if dtype.startswith("u") else -(2 ** (bits - 1))
+    codes = rng.integers(low, low + 2**bits, (rows, width))
+    shape = (rows, -(-width // block)) if block else [(rows, 1), (1, width)][axis]
+    quant = {"scale": floats(*shape) / 50}
+    if zero is not None:
+        quant["zeroPoint"] = rng.integers(0, zero + 1, shape)
+    if bias:
+        quant["bias"] = floats(*shape)
+    wide = {k: v.repeat(block, 1)[:, :width] if block else v for k, v in quant.items()}
+    values = (codes - wide.get("zeroPoint", 0)).astype("float32") * wide["scale"]
+    if bias:
+        values += wide["bias"]
+    layout = {"axis": 1, "blockSize": block} if block else {"axis": axis}
+    data = pack(codes) if bits == 4 else codes.astype(dtype)
+    return tensor(data, dtype, codes.shape, **quant, **layout), values
+
+
+def float8_table(name, rows, width):
+    data = floats(rows, width).astype(getattr(ml_dtypes, name))
+    scale = floats(rows, 1)
+    return tensor(data, scale=scale, axis=0), data.astype("float32") * scale
+
+
+def plain(data):
+    return tensor(data), data.astype("float32")
+
+
+def tables(rows):
+    for name in GGUF:
+        yield name, gguf_table(name, rows, 256 if "k" in name or name[-1] == "s" else 96)
+    for width in 1, 7, 67, 96:
+        yield f"float32 x {width}", plain(floats(rows, width))
+    for dtype in "float16", ml_dtypes.bfloat16:
+        yield np.dtype(dtype).name, plain(floats(rows, 43).astype(dtype))
+    for name in "float8_e4m3fn", "float8_e5m2":
+        yield name, float8_table(name, rows, 43)
+    for dtype in "int8", "uint8", "int16", "int32":
+        yield f"bare {dtype}", plain(rng.integers(-3, 4, (rows, 64)).astype(dtype))
+    for dtype in "int8", "uint8", "int4", "uint4":
+        for width, form in [
+            (96, {}),
+            (37, {}),
+            (608, {}),
+            (64, {"axis": 1}),
+            (96, {"block": 32}),
+            (160, {"block": 64}),
+            (96, {"block": 20, "bias": True}),
+            (64, {"zero": 0}),
+            (64, {"zero": 7}),
+            (96, {"block": 32, "zero": 7, "bias": True}),
+        ]:
+            yield f"{dtype} x {width} {form}", integer_table(dtype, rows, width, **form)
+
+
+def decoded():
+    """Each table's rows, and float32 sums of them in order."""
+    bags = rng.integers(0, 9, (3, 21))
+    weights = floats(3, 21)
+    for name, (table, values) in tables(9):
+        sums, weighted = np.zeros((2, 3, values.shape[1]), "float32")
+        for column in range(bags.shape[1]):
+            sums += values[bags[:, column]]
+            weighted += values[bags[:, column]] * weights[:, column, None]
+        results = {"rows": values, "sums": sums, "weighted": weighted, "weights": weights}
+        results["maxima"] = values[bags].max(axis=1)
+        yield {"name": name, "table": table, "bags": bags.tolist()} | {
+            key: tensor(value) for key, value in results.items()
+        }
+    for name in "float8_e4m3fn", "float8_e5m2":
+        every = np.arange(256, dtype="uint8").view(getattr(ml_dtypes, name))[None]
+        yield {"name": f"every {name}", "table": tensor(every), "rows": plain_rows(every)}
+
+
+def plain_rows(data):
+    return tensor(data.astype("float32"))
+
+
+def scores_of(values, queries):
+    rows, queries = values.astype("float64"), queries.astype("float64")
+    dots = (queries[:, None] * rows).sum(axis=-1)
+    lengths = np.linalg.norm(queries, axis=1)[:, None] * np.linalg.norm(rows, axis=1)
+    return {
+        "dot": dots,
+        "cosine": np.where(lengths == 0, 0, dots / lengths),
+        "l2": ((queries[:, None] - rows) ** 2).sum(axis=-1),
+    }
+
+
+def hard_tables():
+    near = floats(1, 64) * 100 + floats(150, 64) / 100
+    yield "rows that are close together", plain(near), near[:3]
+    sizes = (10.0 ** rng.integers(-35, 30, (150, 1))).astype("float32")
+    for size in 1e-30, 1, 1e25:
+        yield (
+            f"rows of all sizes, query of {size}",
+            plain(floats(150, 8) * sizes),
+            floats(2, 8) * size,
+        )
+    odd = floats(30, 8)
+    odd[[3, 20]], odd[[0, 9], 2], odd[5, 1], odd[[11, 7, 25]] = 0, np.nan, np.inf, odd[4]
+    queries = np.stack([odd[4], odd[3], odd[0], -odd[4]])
+    yield "zeros, NaN, infinity and twins", plain(odd), queries
+    peaked = floats(2, 4096) / 30000
+    peaked[:, 0] = 1
+    codes = rng.integers(-128, 128, (40, 4096)).astype("int8")
+    codes[:, 0] = 0
+    yield "a query that int16 rounds badly", plain(codes), peaked
+    full = np.full((9, 8192), -128, "int8")
+    full[:, 0] += np.arange(9, dtype="int8")
+    yield "sums past int32", plain(full), np.stack([full[0], ~full[0]]).astype("float32")
+
+
+def nearest():
+    usual = ((n, t, floats(3, t[1].shape[1])) for n, t in tables(101))
+    for name, (table, values), queries in [*usual, *hard_tables()]:
+        scores = {k: plain_rows(v) for k, v in scores_of(values, queries).items()}
+        yield {"name": name, "table": table, "queries": tensor(queries), "scores": scores}
+    for width in 1, 7, 48, 53:
+        bits, queries = (rng.integers(0, 256, (n, width), dtype="uint8") for n in (203, 3))
+        scores = {
+            "hamming": plain_rows(np.unpackbits(queries[:, None] ^ bits, axis=-1).sum(axis=-1))
+        }
+        yield {
+            "name": f"{width} bytes of bits",
+            "table": tensor(bits),
+            "queries": tensor(queries),
+            "scores": scores,
+        }
+
+
+def symmetric(values, dtype, block):
+    width = values.shape[-1]
+    step = block or width
+    padded = np.pad(values, [(0, 0)] * (values.ndim - 1) + [(0, -width % step)])
+    blocks = padded.reshape(*values.shape[:-1], -1, step)
+    scale = np.abs(blocks).max(axis=-1, keepdims=True) / np.float32(127 if dtype == "int8" else 7)
+    codes = np.rint(np.where(scale == 0, 0, blocks / scale)).reshape(padded.shape)[..., :width]
+    codes = codes.astype("int8")
+    layout = {"axis": values.ndim - 1, "blockSize": block} if block else {"axis": 0}
+    quant = {"scale": scale, **layout} if block or values.ndim > 1 else {"scale": scale.item()}
+    return tensor(codes if dtype == "int8" else pack(codes), dtype, values.shape, **quant)
+
+
+def quantized():
+    halves = rng.integers(-254, 255, (8, 64)).astype("float32") / 2
+    halves[:, 5], halves[::2, 9], halves[:, 40] = 127, -127, -127
+    mixed = floats(7, 64) * (10.0 ** rng.integers(-9, 7, (7, 1))).astype("float32")
+    mixed[2], mixed[3, :32] = 0, 3
+    every_half = np.arange(0x7C00, dtype="uint16").view("float16").astype("float32")
+    between = np.append(every_half[:-1] + np.diff(every_half) / 2, np.float32(65520))
+    inputs = {
+        "ties": plain(halves),
+        "rows of all sizes": plain(mixed),
+        "an odd width": plain(floats(5, 37)),
+        "a vector": plain(floats(96)),
+        "ties of float16": plain(np.stack([between, -np.nextafter(between, 0)])),
+        "q6_k": gguf_table("q6_k", 2, 256),
+        "blocked int4": integer_table("int4", 3, 96, block=32),
+    }
+    for name, (table, values) in inputs.items():
+        results = [({"dtype": "bits"}, tensor(np.packbits(values > 0, axis=-1)))]
+        for dtype in "float32", "float16", "bfloat16":
+            results.append(({"dtype": dtype}, tensor(values.astype(dtype))))
+        for dtype in "int8", "int4":
+            results.append(({"dtype": dtype}, symmetric(values, dtype, None)))
+            for block in 32, 7:
+                results.append(
+                    ({"dtype": dtype, "blockSize": block}, symmetric(values, dtype, block))
+                )
+        for dtype in GGUF[:5] if values.shape[-1] % 32 == 0 else []:
+            blocks = gguf.quantize(values, kind_of(dtype))
+            results.append(({"dtype": dtype}, tensor(blocks, dtype, values.shape)))
+        yield {"name": name, "table": table, "results": results}
+
+
+if __name__ == "__main__":
+    cases = {"decoded": decoded, "nearest": nearest, "quantized": quantized}[sys.argv[1]]
+    json.dump(list(cases()), sys.stdout)

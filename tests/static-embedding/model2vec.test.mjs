@@ -1,0 +1,38 @@
+// Static embeddings against Python's model2vec, on models that it makes.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { init } from 'wasm-gather';
+import { loadStaticEmbedding } from 'wasm-gather/static-embedding';
+import { madeByPython } from './python.mjs';
+
+const { texts, cases, folderOf } = madeByPython('make-models.py');
+const wg = await init();
+
+for (const [name, expected] of Object.entries(cases)) {
+  test(`the ids and vectors are model2vec's: ${name}`, async () => {
+    const model = await loadStaticEmbedding(wg, folderOf(name));
+    // Python rounds the vectors of a float16 model to float16.
+    const tolerance = name === 'float16' ? 2e-3 : 1e-5;
+    const { ids, offsets } = model.tokenize(texts);
+    const { dtype, shape, data } = model.encode(texts);
+    assert.deepEqual([dtype, shape], ['float32', [texts.length, expected.vectors[0].length]]);
+    texts.forEach((text, i) => {
+      const label = JSON.stringify(text.slice(0, 100));
+      assert.deepEqual([...ids.subarray(offsets[i], offsets[i + 1])], expected.ids[i], label);
+      expected.vectors[i].forEach((value, j) => {
+        const got = data[i * model.dim + j];
+        assert.ok(Math.abs(got - value) <= tolerance, `${label}: ${got} is not ${value}`);
+      });
+    });
+    model.dispose();
+  });
+}
+
+test('ids stay right after more distinct words than the cache holds', async () => {
+  const name = "BERT's tokenizer";
+  const model = await loadStaticEmbedding(wg, folderOf(name));
+  for (let batch = 0; batch < 4; batch++) {
+    model.tokenize(Array.from({ length: 40_000 }, (_, i) => (batch * 1e5 + i).toString(36)));
+    assert.deepEqual([...model.tokenize(texts).ids], cases[name].ids.flat());
+  }
+});
