@@ -13,16 +13,11 @@
 
 enum { LONGEST_READ = 1 << 20, MIB_SHIFT = 20 };
 
-static const char *own_name(const char *path) {
-  const char *slash = strrchr(path, '/');
-  return slash ? slash + 1 : path;
-}
-
 // Closes the part that is open, and sets the path of the next.
 static wg_status turn_to_part(cli_input *input, const wg_file_part *part) {
   if (input->part.of) close(input->part.fd);
   input->part.of = part;
-  const int folder = (int)(own_name(input->path) - input->path);
+  const int folder = cli_folder_length(input->path);
   const size_t room = (size_t)folder + WG_PART_NAME_BYTES;
   if (!input->part.path) input->part.path = malloc(room);
   WG_REQUIRE(input->part.path, WG_OUT_OF_MEMORY, "no memory is left for a path");
@@ -100,7 +95,8 @@ wg_status cli_open_parts(void *input, wg_parts *parts) {
 
 static wg_status read_directory(cli_input *input) {
   wg_file *file = &input->directory;
-  *file = (wg_file){.source.size = input->size, .parts.own_name = own_name(input->path)};
+  const char *own_name = input->path + cli_folder_length(input->path);
+  *file = (wg_file){.source.size = input->size, .parts.own_name = own_name};
   WG_TRY(wg_read_on(&input->source, file));
   for (size_t i = 0; i < file->parts.count; i++) WG_TRY(measure_part(input, &file->parts.items[i]));
   return file->wants_sizes ? wg_read_on(&input->source, file) : WG_OK;
@@ -131,6 +127,13 @@ static wg_status choose_table(cli_input *input, const cli_table_choice *choice) 
 wg_status cli_open_table(cli_input *input, const char *path, const cli_table_choice *choice) {
   WG_TRY(cli_open_directory(input, path));
   return cli_blame_file(choose_table(input, choice), path);
+}
+
+int64_t cli_size_with_parts(const cli_input *input) {
+  int64_t size = input->size;
+  const wg_parts *parts = &input->directory.parts;
+  for (size_t i = 0; i < parts->count; i++) size += parts->items[i].size;
+  return size;
 }
 
 wg_status cli_load_table(cli_input *input, wg_tensor *table) {

@@ -52,6 +52,8 @@ wg_status cli_open_table(cli_input *input, const char *path, const cli_table_cho
 // For a reader that finds the parts itself: `input` is open for its bytes, and takes over the list.
 wg_status cli_open_parts(void *input, wg_parts *parts);
 
+int64_t cli_size_with_parts(const cli_input *input);
+
 // The caller ends with `wg_free_read_tensor`.
 wg_status cli_load_table(cli_input *input, wg_tensor *table);
 

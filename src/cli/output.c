@@ -30,14 +30,9 @@ void cli_outputs_may_replace_inputs(void) {
 
 // ---- Where an output goes -----------------------------------------------------------------------
 
-static int folder_length(const char *path) {
-  const char *slash = strrchr(path, '/');
-  return slash ? (int)(slash + 1 - path) : 0;
-}
-
 static bool describe_folder(output *out) {
   char folder[PATH_BYTES + 1];
-  snprintf(folder, sizeof folder, "%.*s.", folder_length(out->target), out->target);
+  snprintf(folder, sizeof folder, "%.*s.", cli_folder_length(out->target), out->target);
   return !stat(folder, &out->folder);
 }
 
@@ -59,7 +54,7 @@ static wg_status find_target(output *out, const char *path) {
   const char *next = path;
   ssize_t length = (ssize_t)strlen(path);
   for (int links = 0; links <= MAX_LINKS; links++, next = link) {
-    const size_t kept = next[0] == '/' ? 0 : (size_t)folder_length(out->target);
+    const size_t kept = next[0] == '/' ? 0 : (size_t)cli_folder_length(out->target);
     errno = ENAMETOOLONG;
     if (kept + (size_t)length >= sizeof out->target) return cli_fail_io("write", path);
     memcpy(out->target + kept, next, (size_t)length);
@@ -78,8 +73,8 @@ static wg_status check_target(const output *out) {
   const char *path = out->writer.name;
   for (const output *other = outputs; other < out; other++) {
     const bool same = cli_same_file(&other->folder, &out->folder) &&
-                      !strcmp(other->target + folder_length(other->target),
-                              out->target + folder_length(out->target));
+                      !strcmp(other->target + cli_folder_length(other->target),
+                              out->target + cli_folder_length(out->target));
     WG_REQUIRE(!same, WG_IO_ERROR, "cannot write %s: it is the same file as the output %s", path,
                other->writer.name);
   }
@@ -103,7 +98,7 @@ wg_status cli_output_begin(const char *path, cli_writer **writer) {
   WG_TRY(check_target(out));
   do {
     snprintf(out->draft, sizeof out->draft, "%.*swasm-gather-%lld.partial",
-             folder_length(out->target), out->target, (long long)cli_microseconds());
+             cli_folder_length(out->target), out->target, (long long)cli_microseconds());
     out->writer.fd = open(out->draft, O_WRONLY | O_CREAT | O_EXCL, 0666);
   } while (out->writer.fd < 0 && errno == EEXIST);
   if (out->writer.fd < 0) return cli_fail_io("write", path);

@@ -27,6 +27,11 @@ bool cli_is_sandboxed(void) {
   return sandboxed;
 }
 
+int cli_folder_length(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash ? (int)(slash + 1 - path) : 0;
+}
+
 // The end of a path, so that a long one does not crowd the cause out of a message.
 static const char *path_end(const char *path) {
   const size_t length = strlen(path);

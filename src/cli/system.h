@@ -11,6 +11,9 @@
 wg_status cli_enter_directory(void);
 bool cli_is_sandboxed(void);
 
+// How much of a path is its folder, with the last slash.
+int cli_folder_length(const char *path);
+
 // Fails with the cause in `errno`. `action` is a verb, such as "open".
 wg_status cli_fail_io(const char *action, const char *path);
 

@@ -65,7 +65,7 @@ void wg_plan_excerpt(wg_excerpt *excerpt, wg_plan *on_copy, const wg_plan *origi
   const int64_t runs = count_runs(original);
   if (runs * cost_of_piece(piece_bytes) >= original->params_bytes) return;
 
-  excerpt->data = (wg_pieces){.count = (size_t)runs, .bytes = (size_t)piece_bytes};
+  excerpt->data = (wg_excerpt_array){.count = (size_t)runs, .bytes = (size_t)piece_bytes};
   excerpt->whole = false;
   excerpt->is_result = original->job == WG_JOB_COPY && table->quant.form == WG_QUANT_NONE &&
                        group == 1 && !original->blank;
@@ -79,7 +79,7 @@ void wg_plan_excerpt(wg_excerpt *excerpt, wg_plan *on_copy, const wg_plan *origi
   const int axis = original->components[0].axis;
   stack_rows(&on_copy->params, axis, 1);
   const size_t row_bytes = (size_t)wg_tensor_scales(&on_copy->params) * sizeof(float);
-  excerpt->scales = (wg_pieces){.count = (size_t)(runs * units), .bytes = row_bytes};
+  excerpt->scales = (wg_excerpt_array){.count = (size_t)(runs * units), .bytes = row_bytes};
   stack_rows(&on_copy->params, axis, runs * units);
   on_copy->params_scales = wg_tensor_scales(&on_copy->params);
 }

@@ -13,13 +13,13 @@ typedef struct {
   size_t count;
   size_t bytes;     // of each
   int32_t *starts;  // in bytes, or -1 for a piece of zeros; the caller brings the memory
-} wg_pieces;
+} wg_excerpt_array;
 
 typedef struct {
-  wg_pieces data;
-  wg_pieces scales;  // they serve the zero points and the biases too
-  bool whole;        // the copy is the table, and takes the original indices
-  bool is_result;    // the pieces of data are the result itself
+  wg_excerpt_array data;
+  wg_excerpt_array scales;  // they serve the zero points and the biases too
+  bool whole;               // the copy is the table, and takes the original indices
+  bool is_result;           // the pieces of data are the result itself
 
   bool scales_by_row;
   int64_t group, units;  // how many of the plan's units fill whole bytes, and how many a piece has

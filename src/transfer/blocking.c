@@ -11,13 +11,18 @@ wg_status wg_read_directory(const wg_blocking_source *source, int64_t size, wg_f
   return wg_read_on(source, file);
 }
 
+wg_status wg_read_wanted(const wg_blocking_source *source, wg_source *into) {
+  for (const wg_stretch *wanted; (wanted = wg_source_next_wanted(into));) {
+    WG_TRY(source->read(source->context, wanted->offset, wanted->bytes, wanted->length));
+  }
+  return WG_OK;
+}
+
 wg_status wg_read_on(const wg_blocking_source *source, wg_file *file) {
   for (;;) {
     WG_TRY(wg_file_parse(file));
     if (!file->source.wanting) return WG_OK;
-    for (const wg_stretch *wanted; (wanted = wg_source_next_wanted(&file->source));) {
-      WG_TRY(source->read(source->context, wanted->offset, wanted->bytes, wanted->length));
-    }
+    WG_TRY(wg_read_wanted(source, &file->source));
   }
 }
 

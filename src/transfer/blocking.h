@@ -22,6 +22,9 @@ typedef struct {
 // The caller ends with `wg_file_free`, also after a failure.
 wg_status wg_read_directory(const wg_blocking_source *source, int64_t size, wg_file *file);
 
+// Fills every stretch that a reader has asked `into` for.
+wg_status wg_read_wanted(const wg_blocking_source *source, wg_source *into);
+
 // For a host that opens parts: parses a file until it is complete, or `wants_sizes`.
 wg_status wg_read_on(const wg_blocking_source *source, wg_file *file);
 

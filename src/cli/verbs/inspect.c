@@ -16,13 +16,6 @@ static bool as_json;
 
 static const cli_option OPTIONS[] = {CLI_JSON_OPTION(as_json), {0}};
 
-static int64_t size_with_parts(const cli_input *input) {
-  int64_t size = input->size;
-  const wg_parts *parts = &input->directory.parts;
-  for (size_t i = 0; i < parts->count; i++) size += parts->items[i].size;
-  return size;
-}
-
 static bool is_constant(const wg_gather_entry *gather) {
   return gather->table.constant && gather->indices.constant;
 }
@@ -87,7 +80,7 @@ static void json_gather(cli_writer *out, const wg_gather_entry *gather) {
 static void json_file(cli_writer *out, const cli_input *input, const wg_gather_entry *gathers) {
   const wg_file *file = &input->directory;
   cli_print(out, "{\"format\":\"%s\",\"size\":%lld,\"tensors\":[", wg_format_name(file->format),
-            (long long)size_with_parts(input));
+            (long long)cli_size_with_parts(input));
   for (const wg_entry *entry = file->entries; entry < file->entries + file->count; entry++) {
     if (entry > file->entries) cli_put(out, ",");
     json_tensor(out, entry->name, entry->name_length, &entry->stored, true, true);
@@ -205,7 +198,7 @@ static void list_gather(cli_writer *out, const wg_gather_entry *gather) {
 static void list_file(cli_writer *out, const cli_input *input, const wg_gather_entry *gathers) {
   const wg_file *file = &input->directory;
   char size[CELL_BYTES];
-  spell_size(size, size_with_parts(input));
+  spell_size(size, cli_size_with_parts(input));
   cli_print(out, "%s, %s, %zu tensor%s\n", wg_format_name(file->format), size, file->count,
             file->count == 1 ? "" : "s");
   if (file->count > 0) list_tensors(out, file);

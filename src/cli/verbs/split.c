@@ -184,25 +184,22 @@ static wg_status run(const char *path) {
   data_path = malloc(room);
   WG_REQUIRE(data_path, WG_OUT_OF_MEMORY, "no memory is left for a path");
   snprintf(data_path, room, "%s%s", given.output, DATA_SUFFIX);
-  const char *slash = strrchr(data_path, '/');
 
   const wg_model_file file = {
       .size = input.size, .source = input.source, .open_parts = cli_open_parts};
   const wg_split_options options = {
       .choice = {given.min_bytes, given.names.count > 0, (const char *const *)given.names.words,
                  given.names.count},
-      .data_name = slash ? slash + 1 : data_path};
+      .data_name = data_path + cli_folder_length(data_path)};
   wg_split_result result;
   WG_TRY(cli_blame_file(wg_split(&file, &options, &result), path));
   WG_TRY(write_files(&file, &result, data_path));
   cli_progress_end();
 
-  const wg_parts *parts = &input.directory.parts;
-  const wg_file_part *last = parts->count ? &parts->items[parts->count - 1] : NULL;
   if (given.json) {
     report_json(cli_stdout(), &result);
   } else {
-    report_text(cli_stdout(), &result, last ? last->start + last->size : input.size);
+    report_text(cli_stdout(), &result, cli_size_with_parts(&input));
   }
   return WG_OK;
 }

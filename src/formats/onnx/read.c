@@ -24,16 +24,11 @@ static wg_status place_external(wg_parts *parts, wg_onnx_tensor *tensor) {
     wg_stored_lacks(&tensor->stored, WG_LACKS_PART);
     return WG_OK;
   }
-  char bytes[WG_PART_NAME_BYTES];
-  wg_text name = {bytes, sizeof bytes, 0};
-  wg_file_part *part;
-  wg_pb_text(tensor->location, &name);
   WG_REQUIRE(tensor->data.offset >= 0 && tensor->data.length >= 0, WG_BAD_FILE,
              "its external data has a bad offset or length");
-  WG_TRY(wg_parts_add(parts, &name, &part));
-  const int64_t end = tensor->data.offset + tensor->data.length;
-  if (end > part->size) part->size = end;
-  tensor->stored.offset += part->start;
+  int64_t start;
+  WG_TRY(wg_onnx_add_part(parts, tensor, &start));
+  tensor->stored.offset += start;
   return WG_OK;
 }
 

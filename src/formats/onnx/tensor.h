@@ -3,6 +3,7 @@
 #define WG_FORMATS_ONNX_TENSOR_H
 
 #include "formats/onnx/protobuf.h"
+#include "formats/parts.h"
 
 // A tensor that is valid but beyond this library is described too, with `stored.lacking` set.
 typedef struct {
@@ -23,5 +24,8 @@ wg_status wg_onnx_describe_sparse(wg_pb message, wg_onnx_tensor *tensor);
 // From the fields of a Constant node's attribute. The tensor goes by the node's output, whatever
 // its `name`.
 wg_status wg_onnx_describe_constant(wg_pb attribute, wg_onnx_tensor *tensor);
+
+// Adds the file of an external tensor to `parts`, as long as its data needs, and gives its start.
+wg_status wg_onnx_add_part(wg_parts *parts, const wg_onnx_tensor *tensor, int64_t *start);
 
 #endif

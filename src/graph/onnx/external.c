@@ -53,18 +53,13 @@ __attribute__((noinline)) static wg_status note_tensor(finder *state, wg_pb mess
              tensor.stored.lacking);
   WG_REQUIRE(tensor.data.offset >= 0 && tensor.data.length >= 0, WG_BAD_FILE,
              "the offset or length of some external data is not a number");
-  char bytes[WG_PART_NAME_BYTES];
-  wg_text name = {bytes, sizeof bytes, 0};
-  wg_file_part *part;
-  wg_pb_text(tensor.location, &name);
-  WG_TRY(wg_parts_add(&state->parts, &name, &part));
-  const int64_t end = tensor.data.offset + tensor.data.length;
-  if (end > part->size) part->size = end;
+  int64_t start;
+  WG_TRY(wg_onnx_add_part(&state->parts, &tensor, &start));
   wg_onnx_externals *found = state->found;
   if (found->items) {
     found->items[found->count] =
         (wg_onnx_external){.message = {message.at, message.end - message.at},
-                           .data = {part->start + tensor.data.offset, tensor.data.length},
+                           .data = {start + tensor.data.offset, tensor.data.length},
                            .moved_to = -1};
   }
   found->count++;

@@ -72,9 +72,7 @@ static wg_status list_all(const wg_blocking_source *blocking, wg_source *source,
     const wg_status status = list_at_hand(source, list);
     WG_TRY(wg_source_check(source));
     if (!source->wanting) return status;
-    for (const wg_stretch *wanted; (wanted = wg_source_next_wanted(source));) {
-      WG_TRY(blocking->read(blocking->context, wanted->offset, wanted->bytes, wanted->length));
-    }
+    WG_TRY(wg_read_wanted(blocking, source));
   }
 }
 

@@ -1,8 +1,9 @@
 // The one iterator over the rows of a table. Decoding, pooling, scoring and quantising all take
 // their rows from it, a tile at a time:
 //
-//   for (size_t count; (count = wg_rows_next(&rows, WG_TILE_ROWS)) > 0;) ...rows.tile[0 to
-//   count)...
+//   for (size_t count; (count = wg_rows_next(&rows, WG_TILE_ROWS)) > 0;) {
+//     ...the first `count` of rows.tile...
+//   }
 #ifndef WG_OPS_EXECUTE_ROWS_H
 #define WG_OPS_EXECUTE_ROWS_H
 
@@ -19,8 +20,7 @@ typedef struct {
   wg_walk *walk;        // if a plan's ids choose the rows
   const int64_t *list;  // or else a list does, or else they are 0, 1, 2...
   size_t done, count;
-  size_t
-      quarter;  // if not 0, they come from four quarters of this length in turn, and then the rest
+  size_t quarter;  // if not 0, they come from four quarters this long in turn, and then the rest
   bool warms;
 } wg_rows;
 
