@@ -77,6 +77,12 @@ export function flag(options: Options, name: string, fallback = false): boolean 
     : invalid(`${name} must be true or false, not ${show(value)}`);
 }
 
+export function checkFunction(value: unknown, name: string): void {
+  if (value != null && typeof value !== 'function') {
+    invalid(`${name} must be a function, not ${show(value)}`);
+  }
+}
+
 /** The position of an option's value among its choices, of which the first is the default. */
 export function choice(options: Options, name: string, choices: readonly string[]): number {
   const value = options[name] ?? choices[0];

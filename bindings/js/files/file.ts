@@ -4,7 +4,7 @@ import type { DType } from '../dtypes.js';
 import { GatherError, invalid, show } from '../errors.js';
 import { planRequest, readRequest } from '../operations/operations.js';
 import { checkOut, readOut, runPlan } from '../operations/results.js';
-import { knownOptions } from '../options.js';
+import { checkFunction, knownOptions } from '../options.js';
 import { newSearch, readSearch, resultOf } from '../search/nearest.js';
 import type { Nearest, NearestOptions } from '../search/types.js';
 import { type AbortOption, cancellable } from '../sources/abort.js';
@@ -36,10 +36,7 @@ export interface LoadOptions extends AbortOption {
 const LOAD_OPTIONS = ['onProgress', 'signal'];
 
 function checkLoadOptions(options: LoadOptions): LoadOptions {
-  const { onProgress } = options;
-  if (onProgress != null && typeof onProgress !== 'function') {
-    invalid(`onProgress must be a function, not ${show(onProgress)}`);
-  }
+  checkFunction(options.onProgress, 'onProgress');
   return options;
 }
 

@@ -1,6 +1,6 @@
 // The options of `wg.open` that say how a file is read.
 import { invalid, show } from '../errors.js';
-import { flag, integer, type Options } from '../options.js';
+import { checkFunction, flag, integer, type Options } from '../options.js';
 import type { RequestOptions } from '../sources/source.js';
 
 /** What is used of a Web `Cache`. */
@@ -39,9 +39,7 @@ export function checkReadOptions<T extends ReadOptions>(given: T): T {
   }
   flag(given as Options, 'checkUnchanged');
   const { fetch, cache } = given;
-  if (fetch != null && typeof fetch !== 'function') {
-    invalid(`fetch must be a function, not ${show(fetch)}`);
-  }
+  checkFunction(fetch, 'fetch');
   if (cache != null && typeof cache.put !== 'function') {
     invalid(`cache must be what await caches.open() gives, not ${show(cache)}`);
   }

@@ -62,7 +62,12 @@ export class Rows {
     for (const { key } of units) this.#claims.set(key, { ended });
     try {
       const kept = queue.store ? await queue.store.get(units, signal) : [];
-      const fresh = units.filter((unit, i) => !kept[i] || transfer.fill(unit, kept[i]));
+      const fresh: Unit[] = [];
+      for (const [i, unit] of units.entries()) {
+        const bytes = kept[i];
+        if (bytes) transfer.fill(unit, bytes);
+        else fresh.push(unit);
+      }
       await queue.readAll(transfer.reads(queue), signal);
       queue.store?.put(fresh, (unit) => transfer.bytesOf(unit));
       this.#handOn(transfer, units);

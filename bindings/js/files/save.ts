@@ -1,6 +1,6 @@
 // `wg.save`: the module writes the header, and the data goes straight to its places.
 import type { OwnedData } from '../dtypes.js';
-import { GatherError } from '../errors.js';
+import { allocated } from '../errors.js';
 import { knownOptions } from '../options.js';
 import { describe } from '../tensors/describe.js';
 import { bytesOf, outline, Scope } from '../tensors/upload.js';
@@ -16,16 +16,6 @@ export interface SaveOptions {
 /** By name. A lone tensor is named `array`. */
 export type TensorsToSave =
   Readonly<Record<string, TensorLike>> | ReadonlyMap<string, TensorLike> | TensorLike;
-
-function newFile(size: number): OwnedData<'uint8'> {
-  try {
-    return new Uint8Array(size);
-  } catch (cause) {
-    throw new GatherError('OUT_OF_MEMORY', `there is no room for a file of ${size} bytes`, {
-      cause,
-    });
-  }
-}
 
 /** @internal */
 export function save(runtime: FileRuntime, given: unknown, options: unknown): OwnedData<'uint8'> {
@@ -50,7 +40,7 @@ export function save(runtime: FileRuntime, given: unknown, options: unknown): Ow
       abi.save_header(layout, textHandle(runtime, scope, String(format))),
     );
     const [headerBytes, fileBytes] = ioNumbers(runtime, 2);
-    const file = newFile(fileBytes);
+    const file = allocated(fileBytes, () => new Uint8Array(fileBytes));
     file.set(runtime.view(Uint8Array, header, headerBytes));
     tensors.forEach((tensor, position) => {
       abi.save_places(layout, position);

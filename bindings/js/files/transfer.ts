@@ -63,7 +63,7 @@ export class Transfer {
     this.#runtime.view(Uint8Array, known, 1)[0] = Number(skipped);
   }
 
-  fill(unit: Unit, bytes: Uint8Array): undefined {
+  fill(unit: Unit, bytes: Uint8Array): void {
     this.bytesOf(unit).set(bytes);
     this.skip(unit, true);
   }

@@ -2,7 +2,7 @@
 import { GatherError, invalid, show } from '../errors.js';
 import type { LoadOptions, TensorFile } from '../files/file.js';
 import type { WasmGather } from '../instance.js';
-import { knownOptions } from '../options.js';
+import { checkFunction, knownOptions } from '../options.js';
 import type { AbortOption } from '../sources/abort.js';
 import type { RequestOptions } from '../sources/source.js';
 import { Library } from './exact/tokenizer.js';
@@ -98,11 +98,8 @@ export async function loadStaticEmbedding(
     ['fetch', 'headers', 'onProgress', 'signal', 'tokenizers'],
     'loadStaticEmbedding',
   ) as StaticEmbeddingOptions;
-  for (const [name, value] of Object.entries({ fetch: access.fetch, onProgress })) {
-    if (value != null && typeof value !== 'function') {
-      invalid(`${name} must be a function, not ${show(value)}`);
-    }
-  }
+  checkFunction(access.fetch, 'fetch');
+  checkFunction(onProgress, 'onProgress');
   const library = await Library.load(tokenizers);
   // A download is reported up to its end, and the last report is that of the loaded table.
   const files = await openModel(wg, source, {
