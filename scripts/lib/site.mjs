@@ -20,7 +20,11 @@ function addPackage(site) {
 export async function buildSite(site) {
   npmInstall();
   npmInstall(source);
-  if (!existsSync(join(root, 'dist', 'index.js'))) run(process.execPath, ['scripts/build.mjs']);
+  // The page offers the whole package, and a build with --no-command leaves a part out.
+  const built = ['index.js', 'wasm-gather-cli.wasm'].every((name) =>
+    existsSync(join(root, 'dist', name)),
+  );
+  if (!built) run(process.execPath, ['scripts/build.mjs']);
   // Imported late, because it needs the packages installed above.
   const { build } = await import('esbuild');
   rmSync(site, { recursive: true, force: true });
