@@ -37,7 +37,10 @@ function track(first: Reading, show: (reading: Reading) => void) {
 
   function choose(scenario: Scenario) {
     flush();
+    const namedOtherView = queryInUrl() === undefined;
     if (hashOf(scenario) !== location.hash) history.pushState(null, '', hashOf(scenario));
+    // `pushState` tells nobody, and the page would go on saying that there is no such view.
+    if (namedOtherView) dispatchEvent(new HashChangeEvent('hashchange'));
     typing = false;
     take({ scenario, complaints: [] });
   }

@@ -90,7 +90,8 @@ const service = {
     await pause(job);
     const vector = timed(() => model.encode(query).data);
     const hits = timed(() => (vector.value.some(Boolean) ? nearest(format, vector.value) : []));
-    const exact = format === 'float32' ? hits.value : nearest('float32', vector.value);
+    const isExact = format === 'float32' || hits.value.length === 0;
+    const exact = isExact ? hits.value : nearest('float32', vector.value);
     const exactRanks = new Map(exact.map(({ id }, rank) => [id, rank]));
     return {
       format,
