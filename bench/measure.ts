@@ -5,7 +5,7 @@ export type Values = ArrayLike<number | bigint>;
 /** From ids in a typed array to a result that JavaScript can read. */
 export type Run = (ids: Int32Array) => Values | Promise<Values>;
 
-type Timed = (ids: Int32Array) => unknown;
+export type Timed = (ids: Int32Array) => unknown;
 
 export interface Timing {
   rounds: number;

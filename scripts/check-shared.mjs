@@ -1,16 +1,8 @@
 // Runs the conformance cases, file checks and known faults of ../shared, a folder that is not part
 // of the project.
-import {
-  copyFileSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
-import { tmpdir } from 'node:os';
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { scratchFolder } from './lib/scratch.mjs';
 import { root, run } from './lib/shell.mjs';
 import { pythonTools } from './lib/toolchain.mjs';
 
@@ -20,8 +12,7 @@ const READABLE = { 'beside-f8.safetensors': 'float8_e4m3fn', 'beside-iq4_nl.gguf
 /** A copy of the tables, in which those two must be listed with their dtypes. */
 function correctedTables() {
   const given = join(root, '../shared/files/tables');
-  const folder = mkdtempSync(join(tmpdir(), 'wasm-gather-'));
-  process.on('exit', () => rmSync(folder, { recursive: true }));
+  const folder = scratchFolder();
   mkdirSync(join(folder, 'tables'));
   for (const name of readdirSync(given)) {
     if (name !== 'expected.json') copyFileSync(join(given, name), join(folder, 'tables', name));

@@ -75,10 +75,11 @@ export async function contest(
       contenders[contender] = run;
     }
   };
-  await enter({ plan: own.plan, call: own.call });
   if (HEADLINE.includes(workload) || FURTHER.includes(workload)) {
     await enter(own);
     Object.assign(contenders, await limits(table, resultBytes));
+  } else {
+    await enter({ plan: own.plan, call: own.call });
   }
   if (QUANTISED_BAGS.includes(workload)) {
     const floats = named('bag');

@@ -1,12 +1,11 @@
 // Running the benchmark's TypeScript: in this process, or in pages of Chromium.
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
 import { launchChromium } from '../../scripts/lib/chromium.mjs';
 import { serve } from '../../scripts/lib/serve.mjs';
 import { root } from '../../scripts/lib/shell.mjs';
-import { npmInstall } from '../../scripts/lib/toolchain.mjs';
 
 export const built = join(root, 'build', 'bench');
 
@@ -19,7 +18,6 @@ const BUNDLING = { absWorkingDir: root, bundle: true, format: 'esm', logLevel: '
  * @param {string} entry from the project's root
  */
 export async function bundleForNode(entry) {
-  npmInstall(join(root, 'bench'));
   const outdir = join(root, 'bench', 'node_modules', '.built');
   await build({
     ...BUNDLING,
@@ -48,7 +46,6 @@ export async function openChromium(entries) {
     outdir: built,
     external: ['fs', 'path', 'os', 'perf_hooks', 'worker_threads'],
   });
-  mkdirSync(built, { recursive: true });
   writeFileSync(join(built, 'index.html'), '<!doctype html><body></body>');
   // Isolation gives the page a finer clock.
   const headers = {

@@ -3,10 +3,10 @@
 //   npm run bench -- pytorch [PYTHON]
 //
 // Without a Python that has torch, it installs conda-forge's build for the CPU.
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { init } from 'wasm-gather';
+import { scratchFolder } from '../../scripts/lib/scratch.mjs';
 import { die } from '../../scripts/lib/shell.mjs';
 import { condaTools } from '../../scripts/lib/toolchain.mjs';
 import { importInNode } from '../lib/hosts.mjs';
@@ -24,8 +24,7 @@ function installedPython() {
   return bin ? join(bin, 'python') : die('Install micromamba, or name a Python that has torch.');
 }
 
-const folder = mkdtempSync(join(tmpdir(), 'wasm-gather-bench-'));
-process.on('exit', () => rmSync(folder, { recursive: true }));
+const folder = scratchFolder();
 /** @param {string} name */
 const bufferOf = (name) => new Uint8Array(readFileSync(join(folder, name))).buffer;
 

@@ -2,11 +2,10 @@
 //
 //   npm run bench -- remote
 import { execFile } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { launchChromium } from '../../scripts/lib/chromium.mjs';
+import { scratchFolder } from '../../scripts/lib/scratch.mjs';
 import { root } from '../../scripts/lib/shell.mjs';
 import { table } from '../lib/markdown.mjs';
 import { ROWS, WIDTH } from './scenarios.mjs';
@@ -65,16 +64,11 @@ function print([host, counted, timed]) {
   console.log(table(rows));
 }
 
-const folder = mkdtempSync(join(tmpdir(), 'wasm-gather-'));
-try {
-  const { origin, cert } = await startServer(folder);
-  console.log(
-    `A float32 [${ROWS}, ${WIDTH}] table on a loopback server that answers after ${DELAY_MS} ms. ` +
-      `During the load, the link carries ${SLOW_BYTES_PER_MS / 1000} MB/s.`,
-  );
-  print(await inChromium(origin));
-  print(await inNode(origin, cert));
-} finally {
-  rmSync(folder, { recursive: true });
-}
+const { origin, cert } = await startServer(scratchFolder());
+console.log(
+  `A float32 [${ROWS}, ${WIDTH}] table on a loopback server that answers after ${DELAY_MS} ms. ` +
+    `During the load, the link carries ${SLOW_BYTES_PER_MS / 1000} MB/s.`,
+);
+print(await inChromium(origin));
+print(await inNode(origin, cert));
 process.exit();

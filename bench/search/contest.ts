@@ -1,11 +1,9 @@
 // The two races of a search, as a page runs them.
 import { init, type Tensor } from 'wasm-gather';
-import { median, race } from '../measure.js';
+import { median, race, type Timed } from '../measure.js';
 import { QUERIES, QUERY_SETS, SEARCHES, searchContenders } from './own-contenders.js';
 import { hnswlib, onnxruntime, orama, type PeerSearch } from './peers.js';
 import { K, rowsOf, vectors } from './vectors.js';
-
-type Timed = (set: Int32Array) => unknown;
 
 const ROUNDS = 9;
 const TURN_MILLISECONDS = 60;

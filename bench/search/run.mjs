@@ -8,12 +8,13 @@ import { ratio, table, time } from '../lib/markdown.mjs';
 import { startPython } from '../lib/python.mjs';
 
 const ROWS = 100_000;
-const WIDTH = 384;
 /** Fewer, because an HNSW index takes minutes to build for the others. */
 const PACKAGE_ROWS = 10_000;
 
 /** @type {typeof import('./own-contenders.js')} */
 const { SEARCHES } = await importInNode('bench/search/own-contenders.ts');
+/** @type {typeof import('./vectors.js')} */
+const { WIDTH } = await importInNode('bench/search/vectors.ts');
 const chromium = await openChromium(['bench/search/contest.ts']);
 const contest = "(await import('./contest.js'))";
 

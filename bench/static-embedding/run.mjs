@@ -1,11 +1,11 @@
 // Sentences a second beside Python's model2vec, on one thread, taking turns.
 //
 //   npm run bench -- static-embedding [MODEL_FOLDER]
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { init } from 'wasm-gather';
 import { loadStaticEmbedding } from 'wasm-gather/static-embedding';
+import { scratchFolder } from '../../scripts/lib/scratch.mjs';
 import { die, root } from '../../scripts/lib/shell.mjs';
 import { pythonTools } from '../../scripts/lib/toolchain.mjs';
 import { startPython } from '../lib/python.mjs';
@@ -73,8 +73,7 @@ function printTable(contenders) {
   console.log('\nPooling is the time of `encode` less that of tokenising.');
 }
 
-const folder = mkdtempSync(join(tmpdir(), 'wasm-gather-bench-'));
-process.on('exit', () => rmSync(folder, { recursive: true }));
+const folder = scratchFolder();
 const script = join(root, 'bench', 'static-embedding', 'reference.py');
 const python = startPython(
   join(pythonTools('model2vec'), 'python'),

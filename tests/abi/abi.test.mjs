@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { root } from '../../scripts/lib/shell.mjs';
 import { pythonTools } from '../../scripts/lib/toolchain.mjs';
+import { fixtureRows } from '../package/expected.mjs';
 
 const read = (path) => readFileSync(join(root, path));
 const compile = (name) => new WebAssembly.Module(read(`dist/${name}.wasm`));
@@ -28,13 +29,11 @@ test('the example host runs under wasmtime', () => {
 });
 
 test('the example host looks up quantised rows in a file', () => {
-  const listings = JSON.parse(read('tests/fixtures/files.json'));
   for (const [file, name] of [
     ['mixed.gguf', 'token_embd.weight'],
     ['constants.tflite', 'blockwise'],
   ]) {
-    const { shape, values } = listings[file].find((tensor) => tensor.name === name);
-    const row = (id) => values.slice(id * shape[1], (id + 1) * shape[1]);
+    const row = (id) => fixtureRows(file, name, [id]);
     const [first, second, used] = host(`tests/fixtures/files/${file}`, name, '2', '0');
     assert.deepEqual([JSON.parse(first), JSON.parse(second)], [row(2), row(0)]);
     assert.equal(used, '0 bytes in use');

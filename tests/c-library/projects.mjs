@@ -1,15 +1,14 @@
 // Building the library and the projects that link it, as their authors would.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdtempSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { init } from 'wasm-gather';
+import { scratchFolder } from '../../scripts/lib/scratch.mjs';
 import { root } from '../../scripts/lib/shell.mjs';
 import { systemProgram, toolchainEnv } from '../../scripts/lib/toolchain.mjs';
 
-const scratch = mkdtempSync(join(tmpdir(), 'wasm-gather-c-'));
-process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
+const scratch = scratchFolder();
 
 export const output = (program, args = [], env = process.env) =>
   execFileSync(program, args, { env, encoding: 'utf8', stdio: 'pipe' });

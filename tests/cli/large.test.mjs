@@ -1,7 +1,11 @@
 // Every verb through the bin, on inputs of 100 MB. Node crashes only once wasm memory has grown.
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
-import { node, read, script, wasmtime } from './runtimes.mjs';
+import { rmSync } from 'node:fs';
+import { beforeEach, test } from 'node:test';
+import { at, node, read, script, wasmtime } from './runtimes.mjs';
+
+// Or a verb that wrote nothing would pass on what the one before it wrote.
+beforeEach(() => rmSync(at('out.npy'), { force: true }));
 
 for (const { args, expected } of script('large.py')) {
   test(args, () => {

@@ -1,17 +1,17 @@
 // Running the command under Node's WASI and under wasmtime.
 import assert from 'node:assert/strict';
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { scratchFolder } from '../../scripts/lib/scratch.mjs';
 import { root, which } from '../../scripts/lib/shell.mjs';
 import { pythonTools } from '../../scripts/lib/toolchain.mjs';
+import { concat, safetensorsHeader } from '../support/file-writers.mjs';
 
 export const python = join(pythonTools('test'), 'python');
 export const helper = (name) => join(root, 'tests', 'cli', name);
 
-export const folder = mkdtempSync(join(tmpdir(), 'wasm-gather-cli-'));
-process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
+export const folder = scratchFolder();
 
 export const at = (name) => join(folder, name);
 export const read = (name) => readFileSync(at(name));
@@ -24,13 +24,11 @@ export const parseLines = (text) => text.split('\n').slice(0, -1).map(JSON.parse
 /** The header of a .safetensors with one float32 tensor. */
 export function safetensors(name, shape) {
   const tensor = { dtype: 'F32', shape, data_offsets: [0, shape[0] * shape[1] * 4] };
-  const header = Buffer.from(JSON.stringify({ [name]: tensor }));
-  return Buffer.concat([Buffer.from(BigUint64Array.of(BigInt(header.length)).buffer), header]);
+  return safetensorsHeader({ [name]: tensor });
 }
 
 export function writeTable(path, shape, values) {
-  const data = Buffer.from(Float32Array.from(values).buffer);
-  writeFileSync(path, Buffer.concat([safetensors('table', shape), data]));
+  writeFileSync(path, concat(safetensors('table', shape), Float32Array.from(values)));
 }
 
 // The command needs nothing of the environment, and some variables make Node slow to start.

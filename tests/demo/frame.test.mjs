@@ -5,8 +5,9 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
+import { scratchFolder } from '../../scripts/lib/scratch.mjs';
 import { root } from '../../scripts/lib/shell.mjs';
-import { output, scratchFolder } from '../package/install.mjs';
+import { output } from '../package/install.mjs';
 import { countingNpy } from '../support/file-writers.mjs';
 import {
   downloadBy,
@@ -16,6 +17,7 @@ import {
   hasText,
   isInSight,
   PHONE,
+  press,
   scrollsSideways,
   startDemo,
 } from './page.mjs';
@@ -50,6 +52,8 @@ test('each view has its title and its address, in any case, and a wrong one is s
   await page.goto(page.url().replace('search', 'sped'));
   await hasText(page.getByRole('alert'), 'There is no view called “sped”, so this is Explore.');
   await eventually(() => page.title(), 'Explore · wasm-gather');
+  await press(page, 'Columns');
+  await eventually(() => page.getByRole('alert').count(), 0);
 });
 
 test('a file that is dropped on any view opens in Tables', async (t) => {

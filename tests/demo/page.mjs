@@ -3,9 +3,9 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { launchChromium } from '../../scripts/lib/chromium.mjs';
+import { scratchFolder } from '../../scripts/lib/scratch.mjs';
 import { serve } from '../../scripts/lib/serve.mjs';
 import { buildSite } from '../../scripts/lib/site.mjs';
-import { scratchFolder } from '../package/install.mjs';
 import { concat, safetensorsHeader } from '../support/file-writers.mjs';
 
 export async function startDemo() {

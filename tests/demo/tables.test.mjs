@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
-import { scratchFolder } from '../package/install.mjs';
+import { scratchFolder } from '../../scripts/lib/scratch.mjs';
 import { concat, countingNpy, safetensorsHeader } from '../support/file-writers.mjs';
 import * as onnx from '../support/onnx-writer.mjs';
 import { rangeReply, serve } from '../support/range-server.mjs';
@@ -359,7 +359,7 @@ test('an ONNX model is split, by code that is fetched only then', async (t) => {
   const splitters = () =>
     scripts
       .filter((url) => url.endsWith('.js'))
-      .filter((url) => read(`../build${new URL(url).pathname}`).includes('minBytes'));
+      .filter((url) => readFileSync(join(site, '..', new URL(url).pathname)).includes('minBytes'));
   assert.deepEqual(splitters(), []);
 
   await press(page, 'Find the embedding tables');

@@ -5,8 +5,9 @@ import { dirname, join } from 'node:path';
 import { after, test } from 'node:test';
 import { init } from 'wasm-gather';
 import { launchChromium } from '../../scripts/lib/chromium.mjs';
+import { scratchFolder } from '../../scripts/lib/scratch.mjs';
 import { root } from '../../scripts/lib/shell.mjs';
-import { addPackage, output, pack, projectWith, scratchFolder } from '../package/install.mjs';
+import { addPackage, output, pack, projectWith } from '../package/install.mjs';
 import { served } from '../package/pages.mjs';
 
 const MARKUP = '<img src=x onerror="document.title=1"> The guitar plays a tune.';

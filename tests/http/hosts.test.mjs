@@ -4,19 +4,14 @@ import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { init } from 'wasm-gather';
-import { countingNpy, countingRows } from '../support/file-writers.mjs';
+import { countingNpy } from '../support/file-writers.mjs';
 import { rangeReply, serve } from '../support/range-server.mjs';
+import { lookUp, TABLE, WIDTH } from './table.mjs';
 
-const WIDTH = 256;
-const TABLE = countingNpy(4096, WIDTH);
 const SMALL = countingNpy(20, WIDTH);
 const wg = await init();
 const ioError = (message) => ({ code: 'IO_ERROR', message });
 const rangeOf = (request) => request.headers.range?.match(/\d+/g).map(Number) ?? [];
-
-async function lookUp(file, ids) {
-  assert.deepEqual((await file.embeddingLookup('array', ids)).data, countingRows(ids, WIDTH));
-}
 
 /** Each test runs once as Node sees a host, and once as a page on another origin does. */
 const VIEWS = { shown: (reply) => reply, hidden: (reply) => ({ ...reply, headers: {} }) };

@@ -5,17 +5,12 @@ import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { inspect } from 'node:util';
 import { init } from 'wasm-gather';
-import { concat, countingNpy, countingRows } from '../support/file-writers.mjs';
+import { concat, countingNpy } from '../support/file-writers.mjs';
 import { rangeReply, serve } from '../support/range-server.mjs';
+import { lookUp, TABLE, WIDTH } from './table.mjs';
 
-const WIDTH = 256;
-const TABLE = countingNpy(4096, WIDTH);
 const wg = await init();
 const ioError = (message) => ({ name: 'GatherError', code: 'IO_ERROR', message });
-
-async function lookUp(file, ids) {
-  assert.deepEqual((await file.embeddingLookup('array', ids)).data, countingRows(ids, WIDTH));
-}
 
 /** Opens the table on a correct server. `spoil(reply, request, response)` then takes over. */
 async function openServed(t, headers = {}, options = {}) {

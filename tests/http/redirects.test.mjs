@@ -2,20 +2,14 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { init } from 'wasm-gather';
-import { countingNpy, countingRows } from '../support/file-writers.mjs';
 import { rangeReply, serve } from '../support/range-server.mjs';
+import { lookUp, TABLE } from './table.mjs';
 
-const WIDTH = 256;
-const TABLE = countingNpy(4096, WIDTH);
 const HEADERS = { authorization: 'Bearer example', 'x-api-key': 'example' };
 const wg = await init();
 const spread = (length, first) => Array.from({ length }, (_, i) => first + i * 100);
 const redirect = (location) => ({ status: 302, headers: { location } });
 const carried = (request) => Object.keys(HEADERS).filter((name) => request.headers[name]).length;
-
-async function lookUp(file, ids) {
-  assert.deepEqual((await file.embeddingLookup('array', ids)).data, countingRows(ids, WIDTH));
-}
 
 /** `refuse(signedRange, request, response)` may answer in place of the storage. */
 async function hub(t, refuse = () => undefined) {

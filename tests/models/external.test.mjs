@@ -12,8 +12,9 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { scratchFolder } from '../../scripts/lib/scratch.mjs';
 import { command, givesTheSame } from './command.mjs';
-import { python, scratchFolder } from './python.mjs';
+import { python } from './python.mjs';
 
 const folder = scratchFolder();
 python('judge_external.py', 'build', folder);

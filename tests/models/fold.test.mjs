@@ -5,7 +5,8 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { init } from 'wasm-gather';
 import { foldConstants, GatherError } from 'wasm-gather/fold';
-import { python, scratchFolder } from './python.mjs';
+import { scratchFolder } from '../../scripts/lib/scratch.mjs';
+import { python } from './python.mjs';
 
 const ARRAYS = {
   bool: Uint8Array,

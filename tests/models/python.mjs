@@ -1,9 +1,6 @@
 // Running the scripts of tests/models/cases, each of which prints JSON.
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { after } from 'node:test';
 import { root } from '../../scripts/lib/shell.mjs';
 import { pythonTools } from '../../scripts/lib/toolchain.mjs';
 
@@ -13,11 +10,4 @@ export function python(script, ...args) {
   return JSON.parse(
     execFileSync(join(pythonTools('test'), 'python'), ['-B', path, ...args], options),
   );
-}
-
-/** A folder that goes when the tests end. */
-export function scratchFolder() {
-  const folder = mkdtempSync(join(tmpdir(), 'wasm-gather-models-'));
-  after(() => rmSync(folder, { recursive: true }));
-  return folder;
 }

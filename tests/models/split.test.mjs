@@ -7,8 +7,9 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { init } from 'wasm-gather';
 import { GatherError, splitTables } from 'wasm-gather/fold';
+import { scratchFolder } from '../../scripts/lib/scratch.mjs';
 import { root } from '../../scripts/lib/shell.mjs';
-import { python, scratchFolder } from './python.mjs';
+import { python } from './python.mjs';
 
 const wg = await init();
 const folder = scratchFolder();

@@ -1,9 +1,9 @@
 // The package as a user gets it: packed, and installed in a project outside the checkout.
 import { execFile } from 'node:child_process';
-import { cpSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { cpSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { scratchFolder } from '../../scripts/lib/scratch.mjs';
 import { root } from '../../scripts/lib/shell.mjs';
 
 /** Without the settings that `npm test` hands down, a nested npm is as a user's. */
@@ -18,13 +18,6 @@ export async function output(cwd, program, args, env = {}) {
   } catch (error) {
     throw new Error(`${error.message}\n${error.stdout}`);
   }
-}
-
-/** A folder that lasts as long as this process. */
-export function scratchFolder() {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'wasm-gather-')));
-  process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
-  return folder;
 }
 
 /** Packs dist/ as it is. */

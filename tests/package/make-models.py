@@ -7,9 +7,9 @@ import numpy as np
 from onnx import TensorProto, helper
 
 HERE = Path(__file__).parent
-sys.path.append(str(HERE.parent / "models" / "fold"))
+sys.path.append(str(HERE.parent / "models" / "cases"))
 
-from models import Model
+from tflite_models import Model
 
 
 def constant_gather() -> bytes:

@@ -5,7 +5,7 @@ import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import workerd from 'workerd';
-import { scratchFolder } from './install.mjs';
+import { scratchFolder } from '../../scripts/lib/scratch.mjs';
 
 /** Bundles as Wrangler does: with its conditions, and each .wasm file left as a module. */
 export async function bundleWorker(entry) {

@@ -8,8 +8,9 @@ import * as esbuild from 'esbuild';
 import * as vite from 'vite';
 import webpack from 'webpack';
 import { launchChromium } from '../../scripts/lib/chromium.mjs';
+import { scratchFolder } from '../../scripts/lib/scratch.mjs';
 import { checkEverything, checkWithoutPeer, LOOKUPS } from '../package/expected.mjs';
-import { addPackage, pack, projectWith, scratchFolder } from '../package/install.mjs';
+import { addPackage, pack, projectWith } from '../package/install.mjs';
 import { filesOrigin, served, visit } from '../package/pages.mjs';
 import { launchFirefox, webKitPage } from './engines.mjs';
 

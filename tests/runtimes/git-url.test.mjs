@@ -4,9 +4,10 @@ import { cpSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
+import { scratchFolder } from '../../scripts/lib/scratch.mjs';
 import { root } from '../../scripts/lib/shell.mjs';
 import { checkBin, LOOKUPS } from '../package/expected.mjs';
-import { output, projectWith, scratchFolder } from '../package/install.mjs';
+import { output, projectWith } from '../package/install.mjs';
 
 /** A repository of the working tree as it is now, so that uncommitted changes are tested too. */
 async function snapshot() {

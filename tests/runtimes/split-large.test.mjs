@@ -1,10 +1,11 @@
 // The command on models of 2.7 GB. It needs as much free disk.
 import assert from 'node:assert/strict';
-import { statSync } from 'node:fs';
+import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { scratchFolder } from '../../scripts/lib/scratch.mjs';
 import { command, givesTheSame } from '../models/command.mjs';
-import { python, scratchFolder } from '../models/python.mjs';
+import { python } from '../models/python.mjs';
 
 const REPORT_PEAK = `data:text/javascript,process.on('exit', () => console.error(process.resourceUsage().maxRSS))`;
 
@@ -16,6 +17,7 @@ const KINDS = [
 for (const [format, verb, weights] of KINDS) {
   test(`a .${format} with a table past 2 GiB is split within 256 MB`, async (t) => {
     const folder = scratchFolder();
+    t.after(() => rmSync(folder, { recursive: true })); // before the next model takes as much disk
     python('judge_external.py', verb, folder);
     const names = [`model.${format}`, `small.${format}`, 'tables.safetensors'];
     const [original, split, tables] = names.map((name) => join(folder, name));

@@ -1,6 +1,7 @@
 // The tools that this folder's package.json installs.
 import { join } from 'node:path';
-import { output, scratchFolder } from '../package/install.mjs';
+import { scratchFolder } from '../../scripts/lib/scratch.mjs';
+import { output } from '../package/install.mjs';
 
 export const here = import.meta.dirname;
 export const installed = (path) => join(here, 'node_modules', path);

@@ -44,6 +44,7 @@ READABLE = [
 @case(*READABLE)
 def block_shape_in_a_lookup(model, g, *form):
     look_up(g, in_blocks(g, *form))
+    return Expect(reads_rows=True)
 
 
 @case(*READABLE[:3], READABLE[5])

@@ -21,6 +21,7 @@ class Expect:
     saves: int | None = None  # at least so many bytes
     operators: list | None = None  # that are left in the first subgraph
     runs: bool = True  # LiteRT has kernels for the original
+    reads_rows: bool = False  # its table is also looked up in the file, without folding
     check: Callable | None = None  # given the folded model
     raw: bytes | None = None  # the original, where it is not just the built model
 

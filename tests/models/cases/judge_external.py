@@ -12,8 +12,7 @@ import numpy as np
 import onnx
 import tflite_models
 from fold_case import floats, integers, scales
-from judge_fold import bits
-from judge_split import run_onnx, run_tflite
+from judging import bits, run_onnx, run_tflite
 from onnx import helper, numpy_helper
 from onnx_models import Model
 

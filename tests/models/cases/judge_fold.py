@@ -4,10 +4,7 @@
 each N.folded with its original in LiteRT, and prints what is wrong with it, or null.
 """
 
-import json
-import sys
 import traceback
-from pathlib import Path
 
 import fold_blocks  # noqa: F401
 import fold_file  # noqa: F401
@@ -16,8 +13,7 @@ import fold_pins  # noqa: F401
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
 from fold_case import CASES, Parsed, same
-
-BUILTIN = OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES
+from judging import BUILTIN, bits, build_or_check
 
 
 def feed(detail, turn):
@@ -55,10 +51,6 @@ def outputs(raw, pins, resolver=BUILTIN):
     return found
 
 
-def bits(values):
-    return [(value.dtype, value.shape, value.tobytes()) for value in values]
-
-
 def check(expect, raw):
     folded = Parsed(raw)
     if expect.operators is not None:
@@ -74,7 +66,7 @@ def check(expect, raw):
         expect.check(folded)
 
 
-def verdict(expect, path):
+def verdict(_name, expect, path):
     try:
         check(expect, path.read_bytes())
     except (AssertionError, RuntimeError, ValueError):
@@ -88,10 +80,9 @@ def pin_as_json(value):
     return {"dtype": str(value.dtype), "shape": value.shape, "bytes": list(value.tobytes())}
 
 
-def rows_of(name, expect):
-    """What LiteRT's lookup gives, for the cases whose table is also read without folding."""
-    wanted = name.startswith("block shape in a lookup")
-    return outputs(expect.raw, {})[0].ravel().tolist() if wanted else None
+def rows_of(expect):
+    """What LiteRT's lookup gives."""
+    return outputs(expect.raw, {})[0].ravel().tolist() if expect.reads_rows else None
 
 
 def describe(name, expect):
@@ -99,19 +90,10 @@ def describe(name, expect):
         "name": name,
         "pins": {key: pin_as_json(value) for key, value in expect.pins.items()},
         "allowGrowth": expect.allow_growth,
-        "rows": rows_of(name, expect),
+        "rows": rows_of(expect),
         **{key: getattr(expect, key) for key in ("folded", "skipped", "error", "saves")},
     }
 
 
 if __name__ == "__main__":
-    verb, folder = sys.argv[1], Path(sys.argv[2])
-    printed = []
-    for number, (name, expect) in enumerate(CASES.items()):
-        if verb == "build":
-            folder.mkdir(parents=True, exist_ok=True)
-            (folder / f"{number}.tflite").write_bytes(expect.raw)
-            printed.append(describe(name, expect))
-        else:
-            printed.append(None if expect.error else verdict(expect, folder / f"{number}.folded"))
-    print(json.dumps(printed))
+    build_or_check(CASES, (".tflite", ".folded"), describe, verdict)

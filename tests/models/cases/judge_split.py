@@ -6,49 +6,15 @@ what is wrong with it, or null.
 """
 
 import json
-import sys
 import traceback
-from pathlib import Path
 
 import numpy as np
 import onnx
-import onnxruntime
 import split_onnx  # noqa: F401
 import split_tflite  # noqa: F401
-from ai_edge_litert.interpreter import Interpreter, OpResolverType
 from fold_case import Parsed, same
-from judge_fold import BUILTIN, bits
+from judging import bits, build_or_check, run_onnx, run_tflite
 from split_case import CASES
-
-
-def run_onnx(model, feeds, optimised=False):
-    """`model` is its bytes or its path."""
-    options = onnxruntime.SessionOptions()
-    options.log_severity_level, options.intra_op_num_threads = 3, 1
-    if not optimised:
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    session = onnxruntime.InferenceSession(model, options)
-    return session.run(None, {given.name: feeds[given.name] for given in session.get_inputs()})
-
-
-def run_tflite(model, feeds, optimised=False):
-    resolver = OpResolverType.AUTO if optimised else BUILTIN
-    given = {"model_content" if isinstance(model, bytes) else "model_path": model}
-    interpreter = Interpreter(**given, experimental_op_resolver_type=resolver)
-    found = []
-    for key in interpreter.get_signature_list():
-        runner = interpreter.get_signature_runner(key)
-        found += runner(**{name: feeds[name] for name in runner.get_input_details()}).values()
-    if found:
-        return found
-    details = interpreter.get_input_details()
-    for detail in details:
-        interpreter.resize_tensor_input(detail["index"], feeds[detail["name"]].shape, strict=True)
-    interpreter.allocate_tensors()
-    for detail in details:
-        interpreter.set_tensor(detail["index"], feeds[detail["name"]])
-    interpreter.invoke()
-    return [interpreter.get_tensor(d["index"]) for d in interpreter.get_output_details()]
 
 
 def is_valid_onnx(raw):
@@ -109,14 +75,4 @@ def describe(name, expect):
 
 
 if __name__ == "__main__":
-    verb, folder = sys.argv[1], Path(sys.argv[2])
-    printed = []
-    for number, (name, expect) in enumerate(CASES.items()):
-        if verb == "build":
-            folder.mkdir(parents=True, exist_ok=True)
-            (folder / f"{number}.model").write_bytes(expect.raw)
-            printed.append(describe(name, expect))
-        else:
-            path = folder / f"{number}.split"
-            printed.append(None if expect.error else verdict(name, expect, path))
-    print(json.dumps(printed))
+    build_or_check(CASES, (".model", ".split"), describe, verdict)
