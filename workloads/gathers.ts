@@ -129,11 +129,11 @@ export const FURTHER: Workload[] = [
   lookup('10× rows', 'float32', [10 * VOCABULARY, 384], 512),
 ];
 
+export const randomIdSets = (sets: number, size: number, limit: number): Int32Array[] =>
+  Array.from({ length: sets }, () => Int32Array.from({ length: size }, () => randomBelow(limit)));
+
 /** Sets of ids to take in turn: enough of them that no call finds its rows left in a core's cache. */
 export function idSets({ idsShape, idLimit }: Workload): Int32Array[] {
   const size = idsShape.reduce((a, b) => a * b);
-  const sets = Math.max(8, Math.min(4096, Math.ceil(65536 / size)));
-  return Array.from({ length: sets }, () =>
-    Int32Array.from({ length: size }, () => randomBelow(idLimit)),
-  );
+  return randomIdSets(Math.max(8, Math.min(4096, Math.ceil(65536 / size))), size, idLimit);
 }

@@ -81,10 +81,6 @@ export async function contest(
   } else {
     await enter({ plan: own.plan, call: own.call });
   }
-  if (QUANTISED_BAGS.includes(workload)) {
-    const floats = named('bag');
-    contenders.float32 = ownContenders(wg, floats, floats.table()).plan;
-  }
   if (HEADLINE.includes(workload)) {
     // jax-js runs before onnxruntime-web loads, whose global Worker would turn its threads on.
     for (const [peerName, peer] of Object.entries(await import('../peers/all.js'))) {

@@ -1,6 +1,6 @@
 // The results as Markdown, with a table for each question. Times are the first host's, and each ratio
 // is given for every host.
-import { ratio, table, time } from '../lib/markdown.mjs';
+import { joined, ratio, table, time } from '../lib/markdown.mjs';
 
 /**
  * @typedef {Record<string, number>} Times microseconds a call, by contender
@@ -35,7 +35,6 @@ const TITLES = {
   limit: 'limit',
   streamed: 'streamed limit',
   scalar: 'no SIMD',
-  float32: 'float32 plan',
 };
 
 /** @typedef {keyof typeof TITLES} Contender */
@@ -92,11 +91,8 @@ const QUESTIONS = {
   },
   bags: {
     groups: ['bags'],
-    times: ['plan', 'float32', 'loop'],
-    ratios: [
-      ['plan', 'float32'],
-      ['loop', 'plan'],
-    ],
+    times: ['plan', 'loop'],
+    ratios: [['loop', 'plan']],
   },
 };
 
@@ -117,9 +113,6 @@ const titleOf = ([over, under]) => `${TITLES[over]} ÷ ${TITLES[under]}`;
 /** @type {(hosts: Host[], row: number, of: Ratio) => number[]} */
 const onEachHost = (hosts, row, of) =>
   hosts.map(({ outcomes }) => quotient(outcomes[row].times, of));
-
-/** @param {number[]} ratios */
-const joined = (ratios) => ratios.map(ratio).join(' / ');
 
 /** @type {(hosts: Host[], question: (typeof QUESTIONS)[string]) => Record<string, string>[]} */
 const answer = (hosts, question) =>

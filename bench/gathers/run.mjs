@@ -7,7 +7,8 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { cmakeBuild } from '../../scripts/lib/cmake.mjs';
 import { die, root, run } from '../../scripts/lib/shell.mjs';
-import { built, bundleForNode, importInNode, openChromium } from '../lib/hosts.mjs';
+import { built, bundleForNode, importInNode, nodeName, openChromium } from '../lib/hosts.mjs';
+import { writePage } from '../lib/markdown.mjs';
 import { chart } from './chart.mjs';
 import { condensedSections, sections } from './report.mjs';
 
@@ -76,20 +77,7 @@ async function inNode() {
     run(process.execPath, [script, name, assets, withoutSimd, result], { quiet: true });
     return JSON.parse(readFileSync(result, 'utf8'));
   });
-  return { name: `Node ${process.versions.node.split('.')[0]}`, outcomes };
-}
-
-/**
- * Each section replaces what stands between `<!-- NAME -->` and `<!-- end -->`.
- * @param {string} page
- * @param {Record<string, string>} texts
- */
-function writePage(page, texts) {
-  const marked = /<!-- ([\w-]+) -->.*?<!-- end -->/gs;
-  const text = readFileSync(page, 'utf8').replace(marked, (old, name) =>
-    name in texts ? `<!-- ${name} -->\n\n${texts[name]}\n\n<!-- end -->` : old,
-  );
-  writeFileSync(page, text);
+  return { name: nodeName, outcomes };
 }
 
 mkdirSync(built, { recursive: true });
@@ -101,8 +89,8 @@ writeFileSync(join(built, 'results.json'), JSON.stringify(hosts));
 const texts = sections(hosts, cpus()[0].model);
 for (const [name, text] of Object.entries(texts)) console.log(`## ${name}\n\n${text}\n`);
 if (values.write) {
-  writePage(join(root, 'bench', 'results.md'), texts);
-  writePage(join(root, 'docs', 'performance.md'), { ...texts, ...condensedSections(hosts) });
+  writePage('bench/results.md', texts);
+  writePage('docs/performance.md', { ...texts, ...condensedSections(hosts) });
   const headline = hosts[0].outcomes.filter(({ group }) => group === 'headline');
   writeFileSync(join(root, 'docs', 'performance.svg'), chart(headline));
 }

@@ -9,6 +9,8 @@ import { root } from '../../scripts/lib/shell.mjs';
 
 export const built = join(root, 'build', 'bench');
 
+export const nodeName = `Node ${process.versions.node.split('.')[0]}`;
+
 /** @type {import('esbuild').BuildOptions} */
 const BUNDLING = { absWorkingDir: root, bundle: true, format: 'esm', logLevel: 'error' };
 

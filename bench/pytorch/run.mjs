@@ -1,20 +1,27 @@
 // Bags in Node beside native PyTorch with FBGEMM, on the same bytes and ids, taking turns on one thread.
 //
-//   npm run bench -- pytorch [PYTHON]
+//   npm run bench -- pytorch [--write] [PYTHON]
 //
-// Without a Python that has torch, it installs conda-forge's build for the CPU.
+// Without a Python that has torch, it installs conda-forge's build for the CPU. With --write it also
+// puts its table in docs/performance.md.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { parseArgs } from 'node:util';
 import { init } from 'wasm-gather';
 import { scratchFolder } from '../../scripts/lib/scratch.mjs';
 import { die } from '../../scripts/lib/shell.mjs';
 import { condaTools } from '../../scripts/lib/toolchain.mjs';
 import { importInNode } from '../lib/hosts.mjs';
-import { ratio, table, time } from '../lib/markdown.mjs';
+import { ratio, table, time, writePage } from '../lib/markdown.mjs';
 import { startPython } from '../lib/python.mjs';
 
 const ROUNDS = 41;
 const TURN = { rounds: 1, turnMilliseconds: 30 };
+
+const { values, positionals } = parseArgs({
+  options: { write: { type: 'boolean' } },
+  allowPositionals: true,
+});
 
 /** @type {typeof import('../../workloads/measure.js')} */
 const { checkResult, median, race } = await importInNode('workloads/measure.ts');
@@ -29,7 +36,7 @@ const folder = scratchFolder();
 const bufferOf = (name) => new Uint8Array(readFileSync(join(folder, name))).buffer;
 
 const script = join(import.meta.dirname, 'fbgemm.py');
-const python = startPython(process.argv[2] ?? installedPython(), [script, folder], {
+const python = startPython(positionals[0] ?? installedPython(), [script, folder], {
   OMP_NUM_THREADS: '1',
 });
 const { version, instructions, shape, idsShape } = await python.ready;
@@ -62,3 +69,4 @@ for (const dtype of /** @type {const} */ (['float32', 'rowwise8', 'rowwise4'])) 
 python.stop();
 console.log(`PyTorch ${version}, using ${instructions}; Node ${process.versions.node}.\n`);
 console.log(table(rows));
+if (values.write) writePage('docs/performance.md', { pytorch: table(rows) });

@@ -1,17 +1,58 @@
-// The two races of a search, as a page runs them.
+// The races of `nearest` and `quantize`, as a page runs them.
 import { init, type Tensor } from 'wasm-gather';
-import { median, race, type Timed } from '../../workloads/measure.js';
+import { checkResult, median, race, type Timed } from '../../workloads/measure.js';
 import {
   QUERIES,
   QUERY_SETS,
   SEARCHES,
   searchContenders,
 } from '../../workloads/search/own-contenders.js';
-import { K, rowsOf, vectors } from '../../workloads/search/vectors.js';
+import { K, rowsOf, vectors, WIDTH } from '../../workloads/search/vectors.js';
 import { hnswlib, onnxruntime, orama, type PeerSearch } from './peers.js';
 
 const ROUNDS = 9;
 const TURN_MILLISECONDS = 60;
+
+/** How far `quantize` may move a value of `vectors`. */
+const ROUNDING = { float16: 1e-4, int8: 1e-3, int4: 0.012 };
+
+/** Times a turn of the FAISS contender of that name. */
+type Native = (contender: string) => Promise<number>;
+
+/** Microseconds a call, by table and then by contender. */
+export type Times = Record<string, Record<string, number>>;
+
+/** A race in which FAISS takes a turn in every round. */
+async function raceWithFaiss(
+  contenders: Record<string, Timed>,
+  faiss: () => Promise<number>,
+): Promise<Record<string, number>> {
+  const timing = { rounds: 1, turnMilliseconds: TURN_MILLISECONDS / 3 };
+  const rounds: Record<string, number>[] = [];
+  while (rounds.length < ROUNDS)
+    rounds.push({ faiss: await faiss(), ...(await race(contenders, QUERY_SETS, timing)) });
+  const names = Object.keys(rounds[0]);
+  return Object.fromEntries(names.map((name) => [name, median(rounds.map((each) => each[name]))]));
+}
+
+/** Two orders in which read.c can read as many bytes as a table has. Processors differ on the quicker. */
+async function readers({ data, quant }: Tensor): Promise<Record<string, Timed>> {
+  const bytes = data.byteLength + ((quant?.scale as Float32Array | undefined)?.byteLength ?? 0);
+  const { instance } = await WebAssembly.instantiateStreaming(fetch('./read.wasm'));
+  const { memory, read_vectors: read } = instance.exports as {
+    memory: WebAssembly.Memory;
+    read_vectors(start: number, count: number, step: number, gap: number): number;
+  };
+  const start = memory.buffer.byteLength;
+  memory.grow(Math.ceil(bytes / 65536));
+  // Pages that were never written would all be one page of zeros, which stays cached.
+  new Uint8Array(memory.buffer, start).fill(1);
+  const quarter = Math.floor(bytes / 64);
+  return {
+    readInOrder: () => read(start, quarter, 4, 1),
+    readQuarters: () => read(start, quarter, 1, quarter),
+  };
+}
 
 /** The share of the true best rows that a search finds. */
 async function recallOf(
@@ -27,51 +68,50 @@ async function recallOf(
   return found / (queries.length * K);
 }
 
-/** Microseconds a search, by "table: contender". `native` times a turn of FAISS on a table. */
-export async function exactSearches(
-  rows: number,
-  native: (table: string) => Promise<number>,
-): Promise<Record<string, number>> {
+export async function exactSearches(rows: number, native: Native): Promise<Times> {
   const wg = await init();
   const source = vectors(rows);
   const queries = rowsOf(QUERIES);
-  const contenders: Record<string, Timed> = {};
+  const onFloats = await onnxruntime(source);
+  const times: Times = {};
   for (const workload of SEARCHES) {
     const { name, metric } = workload;
     const { table, resident, call, loop, check } = searchContenders(wg, workload, source);
     check();
-    contenders[`${name}: nearest`] = call;
-    if (loop) contenders[`${name}: loop`] = loop;
-    if (metric === 'hamming') continue;
-    for (const other of ['cosine', 'l2'] as const) {
-      contenders[`${name}: ${other}`] = ([i]) =>
-        wg.nearest(resident, queries[i], { metric: other });
+    const contenders: Record<string, Timed> = { nearest: call, ...(await readers(table)) };
+    if (loop) contenders.loop = loop;
+    if (metric !== 'hamming') {
+      for (const other of ['cosine', 'l2'] as const)
+        contenders[other] = ([i]) => wg.nearest(resident, queries[i], { metric: other });
+      contenders.batch = () => wg.nearest(resident, QUERIES, { metric });
+      const exact: PeerSearch = (query) => wg.nearest(resident, query, { metric }).ids.data;
+      const peers = { onFloats, ...(table.quant && { onCodes: await onnxruntime(table) }) };
+      for (const [form, peer] of Object.entries(peers)) {
+        // It has the table before rounding, or rounds the query, so a few of its rows differ.
+        if ((await recallOf(peer, exact, queries.slice(0, 4))) < 0.9)
+          throw new Error(`onnxruntime-web is wrong on ${name}`);
+        contenders[form] = ([i]) => peer(queries[i]);
+      }
     }
-    if (!loop) continue;
-    contenders[`${name}: batch`] = () => wg.nearest(resident, QUERIES, { metric });
-    const peer = await onnxruntime(table);
-    const exact: PeerSearch = (query) => wg.nearest(resident, query, { metric }).ids.data;
-    // Its int8 product rounds the query to 8 bits, so a few of its rows differ.
-    if ((await recallOf(peer, exact, queries.slice(0, 4))) < 0.9)
-      throw new Error(`onnxruntime-web is wrong on ${name}`);
-    contenders[`${name}: onnxruntime`] = ([i]) => peer(queries[i]);
+    times[name] = await raceWithFaiss(contenders, () => native(`search ${name}`));
+    resident.dispose();
   }
-  const times: Record<string, number[]> = {};
-  const note = (name: string, time: number) => {
-    times[name] = [...(times[name] ?? []), time];
-  };
-  for (let round = 0; round < ROUNDS; round++) {
-    for (const { name, loop } of SEARCHES) {
-      if (loop) note(`${name}: faiss`, await native(name));
-      const own = Object.entries(contenders).filter(([key]) => key.startsWith(`${name}:`));
-      const turn = await race(Object.fromEntries(own), QUERY_SETS, {
-        rounds: 1,
-        turnMilliseconds: TURN_MILLISECONDS / 3,
-      });
-      for (const [key, time] of Object.entries(turn)) note(key, time);
-    }
+  return times;
+}
+
+/** From a resident float32 table to a new plain one. */
+export async function quantizations(rows: number, native: Native): Promise<Times> {
+  const wg = await init();
+  const source = vectors(rows);
+  const resident = wg.tensor(source);
+  const times: Times = {};
+  for (const dtype of ['float16', 'int8', 'int4'] as const) {
+    const quantize = () => wg.quantize(resident, { dtype });
+    const lastRow = wg.embeddingLookup(quantize(), [rows - 1]).data;
+    checkResult(dtype, lastRow, source.data.subarray(-WIDTH), ROUNDING[dtype]);
+    times[dtype] = await raceWithFaiss({ quantize }, () => native(`quantize ${dtype}`));
   }
-  return Object.fromEntries(Object.entries(times).map(([name, all]) => [name, median(all)]));
+  return times;
 }
 
 export interface Entrant {

@@ -5,7 +5,7 @@ import { K } from './vectors.js';
 export type Search<Query> = (query: Query) => ArrayLike<number>;
 
 /** The rows of the largest scores, in order. */
-function bestRows(rows: number, scoreOf: (row: number) => number): Int32Array {
+export function bestRows(rows: number, scoreOf: (row: number) => number): Int32Array {
   const ids = new Int32Array(K);
   const scores = new Float64Array(K).fill(-Infinity);
   for (let row = 0; row < rows; row++) {

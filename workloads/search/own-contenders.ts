@@ -20,6 +20,7 @@ export const SEARCHES: SearchWorkload[] = [
     stored: { dtype: 'float32' },
     loop: dotLoop,
   },
+  { name: 'float16', summary: 'float16', metric: 'dot', stored: { dtype: 'float16' } },
   {
     name: 'int8',
     summary: 'int8, a scale for each row',
@@ -34,15 +35,6 @@ export const SEARCHES: SearchWorkload[] = [
     stored: { dtype: 'bits' },
     loop: hammingLoop,
   },
-  { name: 'int4', summary: 'int4, a scale for each row', metric: 'dot', stored: { dtype: 'int4' } },
-  {
-    name: 'int4 blocks',
-    summary: 'int4 in blocks of 32',
-    metric: 'dot',
-    stored: { dtype: 'int4', blockSize: 32 },
-  },
-  { name: 'q8_0', summary: 'q8_0', metric: 'dot', stored: { dtype: 'q8_0' } },
-  { name: 'q4_0', summary: 'q4_0', metric: 'dot', stored: { dtype: 'q4_0' } },
 ];
 
 export const QUERIES = vectors(16);
@@ -56,7 +48,7 @@ export interface SearchContenders {
   resident: ResidentTensor;
   call: Search<Int32Array>;
   loop: Search<Int32Array> | undefined;
-  /** Throws unless the two find the same rows. */
+  /** Throws unless the call finds the same rows as a loop. */
   check(): void;
 }
 
@@ -76,6 +68,9 @@ export function searchContenders(
     wg.nearest(resident, queries[i], { k: K, metric }).ids.data;
   const search = workload.loop?.(table);
   const loop = search && (([i]: Int32Array) => search(queries[i] as never));
-  const check = () => loop && checkResult(name, call(QUERY_SETS[0]), loop(QUERY_SETS[0]), 0);
+  const check = () => {
+    const reference = search ?? dotLoop(wg.quantize(table, { dtype: 'float32' }));
+    checkResult(name, call(QUERY_SETS[0]), reference(queries[0] as never), 0);
+  };
   return { table, resident, call, loop, check };
 }
