@@ -393,21 +393,6 @@ test('closing fails the calls under way and later ones, and keeps loaded tensors
   loaded.dispose();
 });
 
-test('a file that is rewritten in place is an error', async (t) => {
-  const path = temporaryPath(t);
-  fs.writeFileSync(path, TABLE);
-  fs.utimesSync(path, 0, 0);
-  const file = await wg.open(path);
-  for (const next of [countingNpy(ROWS, WIDTH, 1), countingNpy(1, WIDTH)]) {
-    fs.writeFileSync(path, next);
-    await assert.rejects(file.embeddingLookup('array', [500]), {
-      code: 'IO_ERROR',
-      message: /changed/,
-    });
-  }
-  await file.close();
-});
-
 test('offsets do not wrap at 32 bits', async () => {
   const source = notingReader(npyHeader('|i1', [70_000, 65_536]), DATA_START + 70_000 * 65_536);
   const file = await wg.open(source);

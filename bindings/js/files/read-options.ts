@@ -11,7 +11,7 @@ export interface WebCache {
 }
 
 export interface ReadOptions extends RequestOptions {
-  /** The most that this file's cache of rows in memory may hold. The default is 8 MiB. */
+  /** The most that this file's cache of rows may hold. The default is 0 for a path or bytes, else 8 MiB. */
   cacheBytes?: number | undefined;
   /** Keeps the header and the rows of a URL between visits. `caches.open()` gives one. */
   cache?: WebCache | undefined;

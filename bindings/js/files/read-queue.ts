@@ -1,7 +1,7 @@
 // The reads of one open file, a few at a time whichever calls they belong to.
 import { ABANDONED_READ_MS, settled, until } from './sources/abort.js';
 import type { Parts } from './sources/parts.js';
-import { BUFFERED_READ_BYTES, type Sink } from './sources/source.js';
+import { BUFFERED_READ_BYTES, type Read, type Sink } from './sources/source.js';
 
 /** As many streams as an HTTP/2 server should allow. */
 const REQUESTS_AT_ONCE = 100;
@@ -13,13 +13,6 @@ const LONG_READS_AT_ONCE = 4;
 /** workerd cancels a request that waits for another's reads, and limits each request by itself. */
 export const CALLS_MAY_WAIT = globalThis.navigator?.userAgent !== 'Cloudflare-Workers';
 
-export interface Read {
-  part: number;
-  offset: number;
-  length: number;
-  sink: Sink;
-}
-
 /** First come, first served. */
 class Turns {
   #free: number;
@@ -27,6 +20,10 @@ class Turns {
 
   constructor(count: number) {
     this.#free = CALLS_MAY_WAIT ? count : Infinity;
+  }
+
+  get anyFree(): boolean {
+    return this.#free > 0;
   }
 
   /** Gives a promise only if there is a wait. */
@@ -58,20 +55,44 @@ export class ReadQueue {
    * Does every read, and tells `arrived` of each chunk. Once this has failed or `signal` has fired,
    * no sink is called again, so the memory behind them may be freed.
    */
-  readAll(
+  async readAll(
     reads: readonly Read[],
     signal: AbortSignal,
     arrived?: (bytes: number) => void,
   ): Promise<void> {
-    return until(signal, async (stop) => {
+    const { first } = this.#parts;
+    let next = 0;
+    signal.throwIfAborted();
+    while (next < reads.length && this.#readSync(reads[next])) {
+      const { length } = reads[next++];
+      this.bytesRead += length;
+      arrived?.(length);
+      const pause = first.pause?.();
+      if (pause) await pause;
+      signal.throwIfAborted();
+    }
+    if (next < reads.length) await this.#readAsync(reads.slice(next), signal, arrived);
+    for (const part of new Set(reads.map(({ part }) => part))) {
+      const checking = this.#parts.opened(part)?.checkUnchanged?.();
+      if (checking) await until(signal, () => checking);
+    }
+  }
+
+  #readSync(read: Read): boolean {
+    const source = this.#parts.opened(read.part);
+    if (!source?.readSync || read.offset + read.length > source.size) return false;
+    return this.#turns.anyFree && source.readSync(read);
+  }
+
+  #readAsync(reads: readonly Read[], signal: AbortSignal, arrived?: (bytes: number) => void) {
+    return until(signal, (stop) => {
       // A call has no more reads in line than may be under way, so another's soon get their turn.
       let next = 0;
       const work = async (): Promise<void> => {
         while (next < reads.length && !stop.aborted)
           await this.#readInTurn(reads[next++], stop, arrived);
       };
-      await Promise.all(reads.slice(0, this.#concurrency).map(work));
-      if (next > 0) await this.#parts.each((source) => source.checkUnchanged?.());
+      return Promise.all(reads.slice(0, this.#concurrency).map(work));
     });
   }
 

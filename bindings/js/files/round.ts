@@ -2,7 +2,7 @@
 
 import type { Address, Handle } from '../core/wasm/abi.js';
 import type { FileRuntime } from './abi.js';
-import type { Read } from './read-queue.js';
+import type { Read } from './sources/source.js';
 
 /** As a piece's offset: it wants the size of its part. */
 export const SIZE_OF_PART = -1;
@@ -66,8 +66,14 @@ export class Round {
     const values = readList(runtime, runtime.created(list), 5);
     const reads: Read[] = [];
     for (let at = 0; at < values.length; at += 5) {
-      const sink = this.#scatter(values[at + 3], values[at + 3] + values[at + 4]);
-      reads.push({ part: values[at], offset: values[at + 1], length: values[at + 2], sink });
+      const [first, count] = [values[at + 3], values[at + 4]];
+      reads.push({
+        part: values[at],
+        offset: values[at + 1],
+        length: values[at + 2],
+        sink: this.#scatter(first, first + count),
+        target: count === 1 ? () => this.bytes(first) : undefined,
+      });
     }
     return reads;
   }

@@ -38,7 +38,9 @@ export class Supplier {
     this.queue = new ReadQueue(parts, options.concurrency);
     this.#options = options;
     this.#parts = parts;
-    this.#cache = new PieceCache(options.cacheBytes ?? DEFAULT_CACHE_BYTES);
+    // Bytes in memory need no second copy, and the system caches a file at a path.
+    const cacheBytes = options.cacheBytes ?? (parts.first.readSync ? 0 : DEFAULT_CACHE_BYTES);
+    this.#cache = new PieceCache(cacheBytes);
     this.#store = options.cache && parts.first.url ? new Store(options.cache, parts) : undefined;
   }
 
@@ -46,6 +48,8 @@ export class Supplier {
   slabBytes(hasIds: boolean): bigint {
     // `maxRequests` holds for one round, so then that round takes all the ids.
     if (hasIds && this.#options.maxRequests) return 1n << 31n;
+    // The slab is still in the processor's cache when it is scored.
+    if (this.#parts.first.readSync) return 512n << 10n;
     // Each round waits for a server's first byte.
     return this.#parts.first.url ? 8n << 20n : 4n << 20n;
   }
@@ -72,8 +76,9 @@ export class Supplier {
   }
 
   async rows(round: Round, signal: AbortSignal): Promise<void> {
-    if (this.#parts.first.inMemory || round.count > MAX_SHARED_PIECES)
-      return this.stream(round, signal);
+    // Sharing a read takes longer than a read that does not wait.
+    const unshared = this.#parts.first.readSync && this.#cache.capacity === 0;
+    if (unshared || round.count > MAX_SHARED_PIECES) return this.stream(round, signal);
     const proven = round.all().filter((piece) => this.#mayKeep(round, piece));
     // A second pass collects what other calls have read, and reads what they gave up.
     let missing: [number, Claim?][] = round.all().map((piece) => [piece]);

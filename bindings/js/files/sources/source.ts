@@ -31,6 +31,16 @@ export interface Progress {
 /** Takes the bytes at `offset`, which it does not keep. */
 export type Sink = (offset: number, bytes: Uint8Array) => void;
 
+/** One request to a source. */
+export interface Read {
+  part: number;
+  offset: number;
+  length: number;
+  sink: Sink;
+  /** If all its bytes belong in one place, gives that, for a source to fill in place of `sink`. */
+  target?: (() => Uint8Array) | undefined;
+}
+
 export interface ByteSource {
   /** For messages, if it has one. */
   readonly name?: string;
@@ -41,12 +51,14 @@ export interface ByteSource {
   readonly url?: string | undefined;
   /** Is defined only while the server's replies can prove the file at `url` unchanged. */
   readonly version?: string | undefined;
-  /** If so, a cache would only hold a second copy. */
-  readonly inMemory?: boolean;
   /** Gives all of a range to `sink`, in order. */
   read(offset: number, length: number, sink: Sink, signal: AbortSignal): Promise<void>;
-  /** Fails if the file is no longer the one that was opened, where `read` cannot tell. */
-  checkUnchanged?(): Promise<void>;
+  /** Only of bytes that may be in memory. Does a read at once, or gives false to leave it to `read`. */
+  readSync?(read: Read): boolean;
+  /** Gives a promise if `readSync` has held up the event loop for long enough. */
+  pause?(): Promise<void> | undefined;
+  /** Fails if the file is no longer the one that was opened, where reading cannot tell. */
+  checkUnchanged?(): Promise<void> | undefined;
   /** Fails if `size` was hearsay and is wrong. For a file that seems to be damaged. */
   checkSize?(signal: AbortSignal): Promise<void>;
   /** Says that no header will be read, so bytes that came with opening must not count as new. */
@@ -131,7 +143,12 @@ export function localSource(source: unknown): ByteSource {
       if (bytes.length === 0) invalid('the source is detached');
       return bytes.subarray(offset, offset + length);
     };
-    return { ...bufferedSource({ size: bytes.length, read }), inMemory: true };
+    const readSync = ({ offset, length, sink }: Read): boolean => {
+      const range = read(offset, length);
+      if (range.length === length) sink(offset, range);
+      return range.length === length;
+    };
+    return { ...bufferedSource({ size: bytes.length, read }), readSync };
   }
   const object = Object(source);
   if (typeof object.read === 'function') return bufferedSource(object);
