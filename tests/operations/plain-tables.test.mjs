@@ -171,3 +171,91 @@ test('each call reads the table as it is then, and checks its lengths', () => {
   quant.scale = quant.scale.subarray(1);
   assert.throws(() => wg.embeddingLookup(table, [9]), /scale has 99 values/);
 });
+
+/** Every code is 5, and row `i` has scale `i`, zero point `i % 4` and bias `-i`. */
+function withLists(rows) {
+  const list = (valueAt) => Array.from({ length: rows }, (_, i) => valueAt(i));
+  const [scale, zeroPoint, bias] = [list((i) => i), list((i) => i % 4), list((i) => -i)];
+  const data = new Int8Array(2 * rows).fill(5);
+  return { shape: [rows, 2], data, quant: { axis: 0, scale, zeroPoint, bias } };
+}
+
+const decodedRows = (ids) => ids.flatMap((i) => Array(2).fill((5 - (i % 4)) * i - i));
+
+test('scales, zero points and biases may be any lists of numbers', async () => {
+  for (const [rows, convert] of [
+    [LONG, (list) => list],
+    [LONG, (list) => Float64Array.from(list)],
+    [10, (list) => Int16Array.from(list)],
+  ]) {
+    const table = withLists(rows);
+    for (const name of ['scale', 'zeroPoint', 'bias'])
+      table.quant[name] = convert(table.quant[name]);
+    const ids = [9, 2, 7, 7, 1, 4];
+    const plan = wg.prepare('embeddingLookup', table, ids);
+    const file = await wg.open(wg.save(table));
+    for (const { data } of [
+      wg.embeddingLookup(table, ids),
+      wg.embeddingBag(table, ids, { offsets: [0, 1, 2, 3, 4, 5] }),
+      plan.run().toPlain(),
+      await file.embeddingLookup('array', ids),
+    ]) {
+      assert.deepEqual([...data], decodedRows(ids));
+    }
+    const { scores } = wg.nearest(table, [1, 0], { metric: 'dot', ids: [2, 9] });
+    assert.deepEqual([...scores.data], [27, 4]);
+    plan.dispose();
+    await file.close();
+  }
+});
+
+test('a value of a list is read only where it is used, and refused there if it is bad', () => {
+  for (const [name, value, message] of [
+    ['scale', '2', /\.quant\.scale is "2" at position 700/],
+    ['bias', undefined, /\.quant\.bias is undefined at position 700/],
+    ['zeroPoint', 0.5, /\.quant\.zeroPoint\[700\] must be an integer/],
+    ['zeroPoint', 2 ** 31, /\.quant\.zeroPoint\[700\] 2147483648 is out of range/],
+  ]) {
+    const table = withLists(LONG);
+    table.quant[name][700] = value;
+    const out = { shape: [1, 2], data: Float32Array.of(-1, -1) };
+    const { used } = wg.memoryUsage();
+    for (const call of [
+      (id) => wg.embeddingLookup(table, [id]),
+      (id) => wg.embeddingBag(table, [[id]]),
+      (id) => wg.nearest(table, [1, 0], { ids: [id] }),
+    ]) {
+      const before = call(699);
+      assert.throws(() => call(700), { code: 'INVALID_ARGUMENT', message });
+      assert.deepEqual(call(699), before);
+    }
+    for (const call of [
+      () => wg.embeddingLookup(table, [700], { out }),
+      () => wg.prepare('embeddingLookup', table, [1]),
+      () => wg.tensor(table),
+      () => wg.save(table),
+    ]) {
+      assert.throws(call, { code: 'INVALID_ARGUMENT', message });
+    }
+    assert.deepEqual([...out.data], [-1, -1]);
+    assert.equal(wg.memoryUsage().used, used);
+  }
+});
+
+test('a getter among the scales may use the instance, and grow its memory', async () => {
+  const own = await init();
+  const table = withLists(LONG);
+  Object.defineProperty(table.quant.scale, 7, {
+    get() {
+      own.embeddingLookup(table, [1, 2, 3]);
+      own.empty('uint8', [own.memoryUsage().reserved]);
+      return 7;
+    },
+  });
+  for (const ids of [
+    [4, 5, 6],
+    [6, 7, 8],
+  ]) {
+    assert.deepEqual([...own.embeddingLookup(table, ids).data], decodedRows(ids));
+  }
+});

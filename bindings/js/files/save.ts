@@ -2,6 +2,7 @@
 import type { OwnedData } from '../core/dtypes.js';
 import { knownOptions } from '../core/options.js';
 import { describe } from '../core/tensors/describe.js';
+import { asQuantArray, QUANT_CLASSES } from '../core/tensors/quant-arrays.js';
 import { bytesOf, descriptorOf, scoped } from '../core/tensors/upload.js';
 import type { TensorLike } from '../core/types.js';
 import { allocated } from '../errors.js';
@@ -49,8 +50,8 @@ export function save(runtime: FileRuntime, given: unknown, options: unknown): Ow
         if (values === undefined) return;
         const { buffer, byteOffset, byteLength } =
           typeof values === 'number'
-            ? new (kind === 1 ? Int32Array : Float32Array)(counts[position]).fill(values)
-            : values();
+            ? new QUANT_CLASSES[kind](counts[position]).fill(values)
+            : asQuantArray(values(), kind, tensor.name);
         file.set(new Uint8Array(buffer, byteOffset, byteLength), places[kind]);
       });
     });

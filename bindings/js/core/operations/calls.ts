@@ -8,7 +8,7 @@ import type { CoreAbi } from '../wasm/abi.js';
 import type { Runtime } from '../wasm/runtime.js';
 import { Engine } from './engine.js';
 import { OPERATIONS, optionsReader, type Request, requestOf } from './operations.js';
-import { deliver, keepApart, readOut } from './results.js';
+import { deliver, keepApart, type Out, readOut } from './results.js';
 import { Signature } from './signature.js';
 
 const MAX_CACHED_PLANS = 8;
@@ -60,21 +60,25 @@ export class Calls {
   #run(request: Request): unknown {
     const runtime = this.#runtime;
     const out = readOut(runtime, request);
-    for (const { signature, engine } of this.#cache) {
-      if (signature.matches(request, out?.tensor)) return engine.run(request, out);
-    }
-
+    const cached = this.#take(request, out);
     const usedBefore = runtime.abi.memory_used() >>> 0;
-    const engine = new Engine(runtime, request, out);
+    const engine = cached?.engine ?? new Engine(runtime, request, out);
     let small = false;
     try {
       const result = engine.run(request, out);
       small = (runtime.abi.memory_used() >>> 0) - usedBefore <= MAX_CACHED_BYTES;
       return result;
     } finally {
-      if (small) this.#keep({ signature: new Signature(request, out?.tensor), engine });
+      if (small) this.#keep(cached ?? { signature: new Signature(request, out?.tensor), engine });
       else engine.dispose();
     }
+  }
+
+  /** A plan leaves the cache while it runs, because reading a table's scales may run a getter. */
+  #take(request: Request, out: Out | undefined): CachedPlan | undefined {
+    const cache = this.#cache;
+    const position = cache.findIndex(({ signature }) => signature.matches(request, out?.tensor));
+    return position < 0 ? undefined : cache.splice(position, 1)[0];
   }
 
   /** Frees the cached plans of a table, or by default all. */

@@ -1,7 +1,8 @@
 // Where a run's result goes: into the caller's `out`, or into a new plain tensor.
 
 import { invalid } from '../../errors.js';
-import { QUANT_ARRAYS, type QuantNotes } from '../tensors/describe.js';
+import type { QuantNotes } from '../tensors/describe.js';
+import { QUANT_ARRAYS } from '../tensors/quant-arrays.js';
 import { disposalWatchers, ResidentTensor } from '../tensors/resident.js';
 import { checkLength, type Operand, operand, type Scope } from '../tensors/upload.js';
 import type { Quant } from '../types.js';
@@ -33,8 +34,8 @@ function checkOverlap(out: Operand, input: Operand | undefined, name: string): v
     keepApart(out.data, input.data, name);
   if (resident) return;
   input.quant?.arrays.forEach((values, i) => {
-    if (typeof values === 'function')
-      keepApart(out.data, values(), `${name}.quant.${QUANT_ARRAYS[i]}`);
+    const list = typeof values === 'function' && values();
+    if (ArrayBuffer.isView(list)) keepApart(out.data, list, `${name}.quant.${QUANT_ARRAYS[i]}`);
   });
 }
 

@@ -4,21 +4,43 @@
 import type { ArrayClass, DataOf } from '../dtypes.js';
 import type { CoreAbi, Handle } from '../wasm/abi.js';
 import type { Runtime } from '../wasm/runtime.js';
-import type { Described, QuantValues } from './describe.js';
+import type { Described } from './describe.js';
+import { isQuantArray, QUANT_CLASSES, type QuantValues, quantReader } from './quant-arrays.js';
 
 /** Where the low half of each int64 of a piece lies, in words. An array is under 2 GiB. */
 const [PART, OFFSET, LENGTH, ADDRESS, PIECE_WORDS] = [0, 2, 4, 6, 8];
-
-const BIAS_PART = 3;
 
 /** A loop moves this many values in the time that `subarray` and `set` take to begin. */
 const MAX_LOOP_VALUES = 32;
 
 /** Not floats, because an engine may change the bits of a NaN that passes through it. */
 const asIntegers = (array: DataOf): Int32Array =>
-  array.BYTES_PER_ELEMENT < 4
+  array.BYTES_PER_ELEMENT < 4 || array instanceof Int32Array
     ? (array as Int32Array)
     : new Int32Array(array.buffer, array.byteOffset, array.byteLength / 4);
+
+const shiftOf = (array: DataOf): number => 31 - Math.clz32(array.BYTES_PER_ELEMENT);
+
+function copyNarrow(words: Int32Array, at: number, end: number, from: Int32Array, to: Int32Array) {
+  const shift = shiftOf(from);
+  for (; at < end; at += PIECE_WORDS) {
+    const first = words[at + OFFSET] >> shift;
+    const length = words[at + LENGTH] >> shift;
+    const place = words[at + ADDRESS] >>> shift;
+    for (let i = 0; i < length; i++) to[place + i] = from[first + i];
+  }
+}
+
+function copyWide(words: Int32Array, at: number, end: number, from: DataOf, to: DataOf) {
+  const shift = shiftOf(from);
+  const kind = from.constructor as ArrayClass;
+  const { buffer, byteOffset } = from;
+  for (; at < end; at += PIECE_WORDS) {
+    // The constructor is quicker than `subarray`.
+    const piece = new kind(buffer, byteOffset + words[at + OFFSET], words[at + LENGTH] >> shift);
+    to.set(piece as never, words[at + ADDRESS] >>> shift);
+  }
+}
 
 /** Copies the pieces from word `at` to word `end`, into `result` or else linear memory. */
 function copyPieces(runtime: Runtime, at: number, end: number, source: DataOf, result?: DataOf) {
@@ -27,27 +49,37 @@ function copyPieces(runtime: Runtime, at: number, end: number, source: DataOf, r
   const many = end - at > 4 * PIECE_WORDS;
   const narrow =
     many && words[at + LENGTH] <= MAX_LOOP_VALUES * Math.min(4, source.BYTES_PER_ELEMENT);
-  const from = narrow ? asIntegers(source) : (source as Int32Array);
-  const target = result ?? runtime.memoryAs(from.constructor as ArrayClass);
-  const to = narrow && result ? asIntegers(result) : (target as Int32Array);
-  const shift = 31 - Math.clz32(from.BYTES_PER_ELEMENT);
+  const from = narrow ? asIntegers(source) : source;
+  const to = result ?? runtime.memoryAs(from.constructor as ArrayClass);
+  if (narrow) copyNarrow(words, at, end, from as Int32Array, asIntegers(to));
+  else copyWide(words, at, end, from, to);
+}
+
+/** For scales, zero points or biases that are not yet as the module holds them. */
+function convertPieces(runtime: Runtime, at: number, end: number, read: (at: number) => number) {
+  const array = QUANT_CLASSES[runtime.words[at + PART] - 1];
+  let to = runtime.memoryAs(array);
   for (; at < end; at += PIECE_WORDS) {
-    const first = words[at + OFFSET] >>> shift;
-    const length = words[at + LENGTH] >>> shift;
-    const place = words[at + ADDRESS] >>> shift;
-    if (narrow) for (let i = 0; i < length; i++) to[place + i] = from[first + i];
-    else to.set(from.subarray(first, first + length), place);
+    const { words } = runtime;
+    const first = words[at + OFFSET] >> 2;
+    const length = words[at + LENGTH] >> 2;
+    const place = words[at + ADDRESS] >>> 2;
+    for (let i = 0; i < length; i++) {
+      const value = read(first + i);
+      // Reading may have run a getter of the caller's, which may have grown memory.
+      if (to.length === 0) to = runtime.memoryAs(array);
+      to[place + i] = value;
+    }
   }
 }
 
-/** For a zero point or bias that is one number for the whole table. */
-function fillPieces(runtime: Runtime, at: number, end: number, value: number): void {
-  const { words } = runtime;
-  const to = words[at + PART] === BIAS_PART ? runtime.memoryAs(Float32Array) : words;
-  for (; at < end; at += PIECE_WORDS) {
-    const place = words[at + ADDRESS] >>> 2;
-    to.fill(value, place, place + (words[at + LENGTH] >>> 2));
-  }
+function supplyQuant(runtime: Runtime, at: number, end: number, table: Described): void {
+  const kind = runtime.words[at + PART] - 1;
+  const values = table.quant?.arrays[kind] as QuantValues;
+  const list = typeof values === 'number' ? undefined : values();
+  if (!list) convertPieces(runtime, at, end, () => values as number);
+  else if (isQuantArray(list, kind)) copyPieces(runtime, at, end, list);
+  else convertPieces(runtime, at, end, quantReader(list, kind, table.name));
 }
 
 /**
@@ -62,19 +94,17 @@ export function supplyFromArrays(
 ): void {
   const { abi } = runtime;
   for (let list = abi.job_next(job); list; list = abi.job_next(job)) {
-    const { words } = runtime;
-    const count = words[list >>> 2];
+    const count = runtime.words[list >>> 2];
     const first = (list >>> 2) + 2;
     const last = first + count * PIECE_WORDS;
     // The pieces of each part are consecutive.
     for (let at = first, end = first; at < last; at = end) {
+      const { words } = runtime;
       const part = words[at + PART];
       if (part === words[last - PIECE_WORDS + PART]) end = last;
       while (end < last && words[end + PART] === part) end += PIECE_WORDS;
-      const values = (part && table.quant?.arrays[part - 1]) as QuantValues;
       if (part === 0) copyPieces(runtime, at, end, table.data, result?.());
-      else if (typeof values === 'number') fillPieces(runtime, at, end, values);
-      else copyPieces(runtime, at, end, values());
+      else supplyQuant(runtime, at, end, table);
     }
     abi.job_supply(job, 0, count);
   }

@@ -22,14 +22,10 @@ import {
   ZERO_POINTS,
 } from '../wasm/abi.js';
 import type { Runtime } from '../wasm/runtime.js';
+import { QUANT_ARRAYS, type QuantValues, quantFloat } from './quant-arrays.js';
 
 /** The fields of `quant` that the module does not keep, or keeps only as float32. */
 export type QuantNotes = Pick<Quant, 'min' | 'max'> & { scale?: number; bias?: number };
-
-/** One of `QUANT_ARRAYS`, or one number for all its places. */
-export type QuantValues = (() => Float32Array | Int32Array) | number;
-
-export const QUANT_ARRAYS = ['scale', 'zeroPoint', 'bias'] as const;
 
 export interface DescribedQuant {
   /** As `tensor_quantize` takes them. */
@@ -86,26 +82,16 @@ function viewIfOurs<A extends DataOf>(runtime: Runtime, array: A): (() => A) | u
   return runtime.lastingView(array.constructor as ArrayClass<A>, array.byteOffset, array.length);
 }
 
-const lasting = <A extends DataOf>(runtime: Runtime, array: A): (() => A) =>
-  viewIfOurs(runtime, array) ?? (() => array);
+function listOf(runtime: Runtime, list: ArrayLike<unknown>): QuantValues {
+  return (ArrayBuffer.isView(list) && viewIfOurs(runtime, list as DataOf)) || (() => list);
+}
 
-function floats(runtime: Runtime, given: unknown, name: string): () => Float32Array {
-  if (typedArrayName(given) === 'Float32Array') {
-    return lasting(runtime, given as Float32Array);
-  }
-  const array = Float32Array.from(isList(given) ? given : [given], (value, i) =>
-    typeof value === 'number' ? value : invalid(`${name} is ${show(value)} at position ${i}`),
-  );
-  return () => array;
+function floats(runtime: Runtime, given: unknown, name: string): QuantValues {
+  return listOf(runtime, isList(given) ? given : Float32Array.of(quantFloat(given, name, 0)));
 }
 
 function zeroPoints(runtime: Runtime, given: unknown, name: string): QuantValues {
-  if (!isList(given)) return axisNumber(given, name);
-  const array =
-    typedArrayName(given) === 'Int32Array'
-      ? (given as Int32Array)
-      : Int32Array.from(given, (value, i) => axisNumber(value, `${name}[${i}]`));
-  return lasting(runtime, array);
+  return isList(given) ? listOf(runtime, given) : axisNumber(given, name);
 }
 
 const ifNumber = (value: unknown): number | undefined =>

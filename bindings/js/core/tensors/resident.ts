@@ -14,7 +14,8 @@ import { sameList, sizeOf } from '../options.js';
 import type { OwnedTensor, Quant } from '../types.js';
 import { type Handle, QUANT_BLOCKED, QUANT_PER_TENSOR } from '../wasm/abi.js';
 import type { Runtime } from '../wasm/runtime.js';
-import { QUANT_ARRAYS, type QuantNotes } from './describe.js';
+import type { QuantNotes } from './describe.js';
+import { QUANT_ARRAYS, QUANT_CLASSES, type QuantArray } from './quant-arrays.js';
 
 /** @internal Engines without `using` get the symbol that compilers use in its place. */
 export const DISPOSE: typeof Symbol.dispose =
@@ -24,10 +25,7 @@ export const DISPOSE: typeof Symbol.dispose =
 export const disposalWatchers = new Set<(tensor: ResidentTensor) => void>();
 
 /** @internal A tensor's scales, zero points and biases, as far as it has them. */
-export function quantArrays(
-  runtime: Runtime,
-  tensor: Handle,
-): (Float32Array | Int32Array | undefined)[] {
+export function quantArrays(runtime: Runtime, tensor: Handle): (QuantArray | undefined)[] {
   const { abi } = runtime;
   const count = abi.tensor_scale_count(tensor);
   const addresses = [
@@ -36,9 +34,7 @@ export function quantArrays(
     abi.tensor_biases(tensor),
   ];
   return addresses.map((address, i) =>
-    address || i === 0
-      ? runtime.view<Float32Array | Int32Array>(i === 1 ? Int32Array : Float32Array, address, count)
-      : undefined,
+    address || i === 0 ? runtime.view(QUANT_CLASSES[i], address, count) : undefined,
   );
 }
 
@@ -61,9 +57,8 @@ function readQuant(runtime: Runtime, tensor: Handle, notes: QuantNotes): Quant |
   return quant as unknown as Quant;
 }
 
-/** `slice` starts sooner, but clears the memory that it is about to fill. The constructor does not. */
-const copyOf = (data: DataOf): DataOf =>
-  data.byteLength < 8192 ? data.slice() : new (data.constructor as ArrayClass)(data);
+/** `slice` clears the memory that it is about to fill. The constructor does not. */
+const copyOf = (data: DataOf): DataOf => new (data.constructor as ArrayClass)(data);
 
 /** A tensor in linear memory, until its `dispose()`. Operations read it without copying it. */
 export class ResidentTensor<D extends DType = DType> {

@@ -5,7 +5,8 @@ import { type DType, isUnpacked } from '../dtypes.js';
 import { sizeOf } from '../options.js';
 import type { Handle } from '../wasm/abi.js';
 import type { Runtime } from '../wasm/runtime.js';
-import { type Described, describe, QUANT_ARRAYS } from './describe.js';
+import { type Described, describe } from './describe.js';
+import { asQuantArray, QUANT_ARRAYS } from './quant-arrays.js';
 import { quantArrays, ResidentTensor } from './resident.js';
 
 /** An argument that is either in this instance's memory already, or ready to be copied there. */
@@ -105,13 +106,19 @@ export function fill(target: ResidentTensor, source: Operand): void {
 
 export function upload(runtime: Runtime, described: Described): ResidentTensor {
   const tensor = allocateLike(runtime, described);
-  fill(tensor, described);
-  if (!described.quant) return tensor;
-  const targets = quantArrays(runtime, tensor.handle);
-  described.quant.arrays.forEach((values, i) => {
-    if (typeof values === 'number') targets[i]?.fill(values);
-    else if (values) targets[i]?.set(values());
-  });
+  try {
+    fill(tensor, described);
+    described.quant?.arrays.forEach((values, kind) => {
+      const from =
+        typeof values === 'function' ? asQuantArray(values(), kind, described.name) : values;
+      const to = quantArrays(runtime, tensor.handle)[kind];
+      if (typeof from === 'number') to?.fill(from);
+      else if (from) to?.set(from);
+    });
+  } catch (error) {
+    tensor.dispose();
+    throw error;
+  }
   return tensor;
 }
 
