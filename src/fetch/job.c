@@ -41,6 +41,10 @@ wg_status wg_job_mark(wg_job *job, size_t first, size_t count, wg_piece_state st
              "%zu pieces from piece %zu on are not among the job's %zu", count, first, job->count);
   uint8_t *states = job->states;
   // A piece only moves on to a later state.
+  if (state == WG_PIECE_SUPPLIED && count > 0) {
+    memset(states + first, WG_PIECE_SUPPLIED, count);
+    return WG_OK;
+  }
   for (size_t i = first; i < first + count; i++)
     states[i] = states[i] > state ? states[i] : (uint8_t)state;
   return WG_OK;

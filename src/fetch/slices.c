@@ -87,8 +87,29 @@ static bool is_mid_byte(const wg_slices *slices, const wg_sliced_array *array) {
 
 // ---- Listing the pieces -------------------------------------------------------------------------
 
+// The common case, in which each slice of the data is one piece of whole blocks.
+static wg_status want_blocks(const wg_slices *slices, wg_job *job, const wg_sliced_array *array,
+                             int64_t length) {
+  WG_TRY(wg_job_reserve(job, (int64_t)job->count + (int64_t)array->count));
+  const wg_traits *traits = &wg_dtypes[array->stored.dtype];
+  const int64_t shift = traits->block_shift, block_bytes = traits->block_bytes;
+  const int64_t part = array->part, base = array->stored.offset;
+  const int64_t *start = slices->starts, *end = start + array->count;
+  wg_piece *piece = job->pieces->items + job->count;
+  for (int64_t address = (int64_t)(uintptr_t)array->packed; start < end;
+       start++, address += length) {
+    if (*start >= 0)
+      *piece++ = (wg_piece){part, base + (*start >> shift) * block_bytes, length, address};
+  }
+  job->count = (size_t)(piece - job->pieces->items);
+  return WG_OK;
+}
+
 wg_status wg_want_plain(const wg_slices *slices, wg_job *job, wg_sliced_array *array) {
   const int64_t stride = staged_bytes(slices, array);
+  if (array->is_data && !array->mid_byte && !wg_dtypes[array->stored.dtype].tail_bytes &&
+      stride <= WG_MAX_PIECE_BYTES)
+    return want_blocks(slices, job, array, stride);
   if (array->mid_byte) WG_TAKE(&job->scratch, array->staged, (int64_t)array->count * stride);
   const wg_sliced_array fixed = *array;  // a copy, which the compiler can keep in registers
   uintptr_t address = (uintptr_t)(fixed.staged ? fixed.staged : fixed.packed);
