@@ -33,11 +33,16 @@ export function invalid(message: string): never {
   throw new GatherError('INVALID_ARGUMENT', message);
 }
 
-/** @internal What `make` gives, unless the engine has no memory for that typed array. */
-export function allocated<A>(bytes: number, make: () => A): A {
+/** @internal A typed array of a length, or a copy of another, unless the engine has no memory for it. */
+export function allocated<A>(
+  kind: { new (length: number): A; readonly BYTES_PER_ELEMENT: number },
+  contents: number | ArrayBufferView,
+): A {
   try {
-    return make();
+    return new kind(contents as number);
   } catch (cause) {
+    const bytes =
+      typeof contents === 'number' ? contents * kind.BYTES_PER_ELEMENT : contents.byteLength;
     throw new GatherError('OUT_OF_MEMORY', `no memory is left for an array of ${bytes} bytes`, {
       cause,
     });

@@ -21,6 +21,19 @@ static int64_t cost_of_piece(int64_t bytes) {
   return bytes + (bytes < 64 ? 48 + 8 * bytes : 560);
 }
 
+static bool only_copies(const wg_plan *plan) {
+  return plan->action == WG_ACTION_COPY && !plan->blank &&
+         plan->params.quant.form == WG_QUANT_NONE &&
+         wg_fills_blocks(plan->params.dtype, plan->unit);
+}
+
+// A smaller result is still in the processor's cache when the host copies it out.
+bool wg_prefers_bypass(const wg_plan *plan) {
+  enum { MIN_RUN_BYTES = 1 << 10, CACHED_RESULT_BYTES = 1 << 20 };
+  return only_copies(plan) && plan->run_bytes >= MIN_RUN_BYTES &&
+         plan->result_bytes > CACHED_RESULT_BYTES;
+}
+
 static bool needs_whole_table(const wg_plan *plan, const wg_outside_table *table) {
   if (plan->unit == 0 || plan->params_bytes == 0) return true;
   const int64_t cost = cost_of_piece(wg_stored_bytes(&plan->params, plan->run));
@@ -28,7 +41,7 @@ static bool needs_whole_table(const wg_plan *plan, const wg_outside_table *table
   const bool is_cheaper = runs >= (plan->params_bytes + cost - 1) / cost;
   const wg_storage *storage = table->storage;
   return storage->needs_whole ? storage->needs_whole(plan, &table->stored, runs, is_cheaper)
-                              : is_cheaper;
+                              : is_cheaper && !wg_prefers_bypass(plan);
 }
 
 // Makes a plan take its runs from a list of positions.
@@ -73,9 +86,11 @@ static size_t find_slices(wg_lookup *lookup) {
   wg_walk_start(&walk, asked, lookup->indices->data);
   wg_walk_offsets(&walk, offsets, runs);
   const int64_t padding = asked->action == WG_ACTION_POOL ? asked->bag.padding_index : -1;
+  const int64_t unit = asked->unit;
   for (size_t i = 0; i < runs; i++) {
-    starts[i] = offsets[i] < 0 || offsets[i] == padding ? -1 : offsets[i] * asked->unit;
-    offsets[i] = starts[i] < 0 ? -1 : (int64_t)i;
+    const bool has_source = offsets[i] >= 0 && offsets[i] != padding;
+    starts[i] = has_source ? offsets[i] * unit : -1;
+    offsets[i] = has_source ? (int64_t)i : -1;
   }
   const wg_storage *storage = lookup->slices.table.storage;
   const size_t count = storage->deduplicate ? storage->deduplicate(starts, runs, offsets) : runs;
@@ -136,12 +151,8 @@ wg_status wg_lookup_begin(wg_lookup *lookup, const wg_outside_table *table, cons
 }
 
 bool wg_lookup_bypass(wg_lookup *lookup) {
-  const wg_plan *plan = &lookup->asked;
-  const bool only_copies = plan->action == WG_ACTION_COPY && !plan->blank &&
-                           plan->params.quant.form == WG_QUANT_NONE &&
-                           wg_fills_blocks(plan->params.dtype, plan->unit);
-  if (only_copies && lookup->mode == WG_FETCH_RUNS && !lookup->slices.table.storage->deduplicate &&
-      !lookup->job.started)
+  if (only_copies(&lookup->asked) && lookup->mode == WG_FETCH_RUNS &&
+      !lookup->slices.table.storage->deduplicate && !lookup->job.started)
     lookup->mode = WG_FETCH_RESULT;
   return lookup->mode == WG_FETCH_RESULT;
 }

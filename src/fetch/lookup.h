@@ -30,3 +30,7 @@ wg_status wg_lookup_begin(wg_lookup *lookup, const wg_outside_table *table, cons
 
 // Changes to WG_FETCH_RESULT, if the plan would only copy the runs.
 bool wg_lookup_bypass(wg_lookup *lookup);
+
+// Whether a host that wants the result in its own memory does best to copy each run there itself,
+// even from a table in linear memory.
+bool wg_prefers_bypass(const wg_plan *plan);

@@ -129,3 +129,31 @@ test('a bare array is 1-D, whatever shape the last ids had', () => {
   wg.gather(table, [[0, 1]]);
   assert.deepEqual(wg.gather(table, Int32Array.of(0, 1)).shape, [2, 2]);
 });
+
+test('a large new result of wide rows does not pass through linear memory', async () => {
+  const own = await init();
+  const [rows, width] = [50, 512];
+  const data = new Float32Array(rows * width).map((_, i) => i + 1);
+  const source = { shape: [rows, width], data };
+  const resident = own.tensor(source);
+  for (const table of [source, resident]) {
+    for (const step of [7, 11]) {
+      table.data[3] = -step;
+      const ids = Int32Array.from({ length: 2000 }, (_, i) => (i * step) % (rows + 1));
+      const expected = new Float32Array(ids.length * width);
+      for (const [i, id] of ids.entries())
+        expected.set(table.data.subarray(id * width, (id + 1) * width), i * width);
+      assert.deepEqual(own.embeddingLookup(table, ids, { outOfBounds: 'zero' }), {
+        dtype: 'float32',
+        shape: [ids.length, width],
+        data: expected,
+      });
+      own.embeddingLookup(table, new Int32Array(ids.length));
+      assert.throws(() => own.embeddingLookup(table, ids), { code: 'INDEX_OUT_OF_BOUNDS' });
+    }
+  }
+  resident.dispose();
+  assert.throws(() => own.embeddingLookup(resident, new Int32Array(2000)), /disposed/);
+  const { used, reserved } = own.memoryUsage();
+  assert.deepEqual([used, reserved < 2 ** 20], [0, true]);
+});

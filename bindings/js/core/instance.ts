@@ -7,7 +7,7 @@ import { Plan } from './operations/plan.js';
 import { integers, knownOptions } from './options.js';
 import { describe } from './tensors/describe.js';
 import type { ResidentTensor } from './tensors/resident.js';
-import { allocate, bytesOf, upload } from './tensors/upload.js';
+import { allocate, bytesOf, operand, upload } from './tensors/upload.js';
 import type {
   DTypeOf,
   Indices,
@@ -135,7 +135,8 @@ export class WasmGatherCore {
     options?: O,
   ): Plan<ResultDType<N, T, O>> {
     const read = optionsReader(name)(options);
-    return new Plan(this.runtime, requestOf(this.runtime, OPERATIONS[name], params, indices, read));
+    const table = operand(this.runtime, params, 'params');
+    return new Plan(this.runtime, requestOf(this.runtime, OPERATIONS[name], table, indices, read));
   }
 
   #call<R>(name: OperationName, params: unknown, indices: unknown, options: unknown): R {

@@ -40,7 +40,7 @@ export function save(runtime: FileRuntime, given: unknown, options: unknown): Ow
       abi.save_header(layout, textHandle(runtime, scope, String(format))),
     );
     const [headerBytes, fileBytes] = ioNumbers(runtime, 2);
-    const file = allocated(fileBytes, () => new Uint8Array(fileBytes));
+    const file = allocated(Uint8Array, fileBytes);
     file.set(runtime.view(Uint8Array, header, headerBytes));
     tensors.forEach((tensor, position) => {
       abi.save_places(layout, position);

@@ -51,5 +51,5 @@ export function putName(runtime: Runtime, name: string): Handle {
 }
 
 export function copyOut(runtime: Runtime, at: Address, length: number): Uint8Array<ArrayBuffer> {
-  return allocated(length, () => new Uint8Array(runtime.view(Uint8Array, at, length)));
+  return allocated(Uint8Array, runtime.view(Uint8Array, at, length));
 }

@@ -36,7 +36,7 @@ function meanFactors(weights: Float32Array, { ids, offsets }: TokenBags): Float3
   return factors;
 }
 
-const zeros = (length: number) => allocated(4 * length, () => new Float32Array(length));
+const zeros = (length: number) => allocated(Float32Array, length);
 
 /** What `loadStaticEmbedding` gives. */
 export class StaticEmbedding {

@@ -97,3 +97,5 @@ WG_EXPORT(wg_held_job *, job_lookup)(const wg_held_plan *plan, wg_resident *indi
 WG_EXPORT(bool, job_bypass)(wg_held_job *held) {
   return held->finish == finish_lookup && wg_lookup_bypass(&((lookup_job *)held)->lookup);
 }
+
+WG_GETTER(bool, plan_prefers_bypass, (const wg_held_plan *held), wg_prefers_bypass(&held->plan))

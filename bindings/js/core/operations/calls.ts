@@ -1,8 +1,9 @@
 // Ordinary calls. Most are like an earlier one but for the values of their tensors, so the plans of
 // the latest few are cached.
 
-import type { Options } from '../options.js';
+import { describe } from '../tensors/describe.js';
 import type { ResidentTensor } from '../tensors/resident.js';
+import { type Operand, operand } from '../tensors/upload.js';
 import type { OperationName } from '../types.js';
 import type { CoreAbi } from '../wasm/abi.js';
 import type { Runtime } from '../wasm/runtime.js';
@@ -14,9 +15,9 @@ import { Signature } from './signature.js';
 const MAX_CACHED_PLANS = 8;
 
 /** A call that needs more memory than this takes far longer to run than to plan. */
-const MAX_CACHED_BYTES = 512 << 10;
+const MAX_CACHED_BYTES = 1 << 20;
 
-const READERS = new Map(
+const READERS = Object.fromEntries(
   (Object.keys(OPERATIONS) as OperationName[]).map((name) => [name, optionsReader(name, ['out'])]),
 );
 
@@ -25,14 +26,23 @@ interface CachedPlan {
   engine: Engine;
 }
 
-/** The fast path, for a resident table. It gives nothing unless the indices are plainly as planned. */
-function repeat(engine: Engine, table: ResidentTensor, indices: unknown, out?: ResidentTensor) {
+function engineFor(runtime: Runtime<CoreAbi>, request: Request, out: Out | undefined): Engine {
+  const engine = new Engine(runtime, request, out);
+  if (out || engine.job || !runtime.abi.plan_prefers_bypass(engine.plan)) return engine;
+  // Taken as a plain table, a resident one has its rows written once, straight to the new result.
+  engine.dispose();
+  return new Engine(runtime, { ...request, params: describe(runtime, request.params, 'params') });
+}
+
+/** The fast path. It gives nothing unless the indices are plainly as planned. */
+function repeat(engine: Engine, table: Operand, indices: unknown, out?: ResidentTensor) {
   const buffer = engine.buffers.indices;
   const copied = buffer?.tryPut(indices, false);
   if (!buffer || !copied) return undefined;
+  if (engine.job) return engine.runOnPlain(table);
   if (out && copied.byteOffset) keepApart(out.data, copied, 'indices');
   const result = engine.runOnResident({ indices: buffer.handle, offsets: 0, weights: 0 }, out);
-  return deliver(result, table.notes, out && { given: out, tensor: out });
+  return deliver(result, (table as ResidentTensor).notes, out && { given: out, tensor: out });
 }
 
 export class Calls {
@@ -47,14 +57,15 @@ export class Calls {
   /** Gives the call's `out`, or else a plain tensor. */
   call(name: OperationName, table: unknown, indices: unknown, given: unknown): unknown {
     const operation = OPERATIONS[name];
-    const options = READERS.get(name)?.(given) as Options;
+    const options = READERS[name](given);
     const out = options.out as ResidentTensor | undefined;
+    const params = operand(this.#runtime, table, 'params');
     for (const { signature, engine } of this.#cache) {
-      if (!signature.matchesButForIndices(operation, table, options)) continue;
-      const result = repeat(engine, table as ResidentTensor, indices, out);
+      if (!signature.matchesButForIndices(operation, params, options)) continue;
+      const result = repeat(engine, params, indices, out);
       if (result) return result;
     }
-    return this.#run(requestOf(this.#runtime, operation, table, indices, options));
+    return this.#run(requestOf(this.#runtime, operation, params, indices, options));
   }
 
   #run(request: Request): unknown {
@@ -62,7 +73,7 @@ export class Calls {
     const out = readOut(runtime, request);
     const cached = this.#take(request, out);
     const usedBefore = runtime.abi.memory_used() >>> 0;
-    const engine = cached?.engine ?? new Engine(runtime, request, out);
+    const engine = cached?.engine ?? engineFor(runtime, request, out);
     let small = false;
     try {
       const result = engine.run(request, out);

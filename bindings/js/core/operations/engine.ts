@@ -3,8 +3,9 @@
 
 import { allocated, invalid } from '../../errors.js';
 import type { ArrayClass } from '../dtypes.js';
+import type { Options } from '../options.js';
 import { supplyFromArrays } from '../tensors/arrays.js';
-import type { Described, QuantNotes } from '../tensors/describe.js';
+import { describe, type QuantNotes } from '../tensors/describe.js';
 import { ResidentTensor } from '../tensors/resident.js';
 import {
   allocate,
@@ -132,8 +133,9 @@ export class Engine {
   run(request: Request, out: Out | undefined): unknown {
     const inputs = this.put(request);
     const table = request.params;
-    if (!(table instanceof ResidentTensor)) return this.#runOnPlain(request, table, out);
-    return deliver(this.runOnResident(inputs, residentOut(out)), table.notes, out);
+    if (this.job) return this.runOnPlain(table, out, request.options);
+    const { notes } = table as ResidentTensor;
+    return deliver(this.runOnResident(inputs, residentOut(out)), notes, out);
   }
 
   runOnResident(
@@ -155,8 +157,10 @@ export class Engine {
     return deliver(into ?? (this.#result as ResidentTensor), notes, out);
   }
 
-  #runOnPlain({ options }: Request, table: Described, out: Out | undefined): unknown {
+  /** Runs on the inputs that have been put. `options` matter only with an `out`. */
+  runOnPlain(given: Operand, out?: Out, options?: Options): unknown {
     const runtime = this.#runtime;
+    const table = ResidentTensor.is(given) ? describe(runtime, given, 'params') : given;
     const { bytes, scales, bypass, resultBytes } = this.#plain as PlainTable;
     if (table.data.byteLength !== bytes) checkLength(runtime, table);
     checkQuantLengths(table, scales);
@@ -165,11 +169,9 @@ export class Engine {
       return this.finish(table.quant?.notes ?? {}, out);
     }
     // An index that gives zeros has no piece. Under this policy no index can fail.
-    if (out && options.outOfBounds === 'zero') bytesOf(out.tensor).fill(0);
+    if (out && options?.outOfBounds === 'zero') bytesOf(out.tensor).fill(0);
     const kind = table.array.constructor as ArrayClass;
-    const data = out
-      ? undefined
-      : allocated(resultBytes, () => new kind(resultBytes / kind.BYTES_PER_ELEMENT));
+    const data = out ? undefined : allocated(kind, resultBytes / kind.BYTES_PER_ELEMENT);
     supplyFromArrays(runtime, this.job, table, () => data ?? (out as Out).tensor.data);
     runtime.created(runtime.abi.job_finish(this.job, 0));
     if (!out) return { dtype: table.dtype, shape: this.output.shape.slice(), data };

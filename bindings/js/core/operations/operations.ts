@@ -11,7 +11,7 @@ import {
   type Options,
 } from '../options.js';
 import { describe } from '../tensors/describe.js';
-import { type Operand, operand, scoped } from '../tensors/upload.js';
+import { type Operand, scoped } from '../tensors/upload.js';
 import type { OperationName } from '../types.js';
 import {
   BAG_MODES,
@@ -149,11 +149,10 @@ export function optionsReader(name: OperationName, extra: readonly string[] = []
 export function requestOf(
   runtime: Runtime,
   operation: Operation,
-  table: unknown,
+  params: Operand,
   ids: unknown,
   options: Options,
 ): Request {
-  const params = operand(runtime, table, 'params');
   const { indices, offsets, weights } = operation.inputs.read(runtime, ids, options);
   return { operation, options, params, indices, offsets, weights };
 }

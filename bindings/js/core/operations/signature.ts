@@ -77,16 +77,17 @@ export class Signature {
   }
 
   /**
-   * For the fast path, which has not read the tensors yet. It takes only a resident table, a resident
-   * `out` or none, and no offsets or weights.
+   * For the fast path, which has not read the indices yet. It takes no offsets or weights, and either
+   * a resident table with a resident `out` or none, or a plain table with no `quant` and no `out`.
    */
-  matchesButForIndices(operation: Operation, table: unknown, options: Options): boolean {
+  matchesButForIndices(operation: Operation, table: Operand, options: Options): boolean {
     const layouts = this.#layouts;
     const { out } = options;
-    if (!table || table !== this.table || operation !== this.#operation) return false;
-    if (layouts.offsets || layouts.weights) return false;
+    if (operation !== this.#operation || layouts.offsets || layouts.weights) return false;
+    if (this.table ? table !== this.table : !fits(table, layouts.params) || table.quant)
+      return false;
     if (options.offsets !== undefined || options.weights !== undefined) return false;
-    const usable = ResidentTensor.is(out) && out.runtime === this.table.runtime && !out.disposed;
+    const usable = ResidentTensor.is(out) && out.runtime === this.table?.runtime && !out.disposed;
     return (
       (usable ? fits(out, layouts.out) : out === undefined && !layouts.out) &&
       this.#hasSettings(options)

@@ -8,7 +8,13 @@ import type { Described } from './describe.js';
 import { isQuantArray, QUANT_CLASSES, type QuantValues, quantReader } from './quant-arrays.js';
 
 /** Where the low half of each int64 of a piece lies, in words. An array is under 2 GiB. */
-const [PART, OFFSET, LENGTH, ADDRESS, PIECE_WORDS] = [0, 2, 4, 6, 8];
+enum Piece {
+  PART = 0,
+  OFFSET = 2,
+  LENGTH = 4,
+  ADDRESS = 6,
+  WORDS = 8,
+}
 
 /** A loop moves this many values in the time that `subarray` and `set` take to begin. */
 const MAX_LOOP_VALUES = 32;
@@ -23,10 +29,10 @@ const shiftOf = (array: DataOf): number => 31 - Math.clz32(array.BYTES_PER_ELEME
 
 function copyNarrow(words: Int32Array, at: number, end: number, from: Int32Array, to: Int32Array) {
   const shift = shiftOf(from);
-  for (; at < end; at += PIECE_WORDS) {
-    const first = words[at + OFFSET] >> shift;
-    const length = words[at + LENGTH] >> shift;
-    const place = words[at + ADDRESS] >>> shift;
+  for (; at < end; at += Piece.WORDS) {
+    const first = words[at + Piece.OFFSET] >> shift;
+    const length = words[at + Piece.LENGTH] >> shift;
+    const place = words[at + Piece.ADDRESS] >>> shift;
     for (let i = 0; i < length; i++) to[place + i] = from[first + i];
   }
 }
@@ -35,10 +41,14 @@ function copyWide(words: Int32Array, at: number, end: number, from: DataOf, to: 
   const shift = shiftOf(from);
   const kind = from.constructor as ArrayClass;
   const { buffer, byteOffset } = from;
-  for (; at < end; at += PIECE_WORDS) {
+  for (; at < end; at += Piece.WORDS) {
     // The constructor is quicker than `subarray`.
-    const piece = new kind(buffer, byteOffset + words[at + OFFSET], words[at + LENGTH] >> shift);
-    to.set(piece as never, words[at + ADDRESS] >>> shift);
+    const piece = new kind(
+      buffer,
+      byteOffset + words[at + Piece.OFFSET],
+      words[at + Piece.LENGTH] >> shift,
+    );
+    to.set(piece as never, words[at + Piece.ADDRESS] >>> shift);
   }
 }
 
@@ -46,9 +56,9 @@ function copyWide(words: Int32Array, at: number, end: number, from: DataOf, to: 
 function copyPieces(runtime: Runtime, at: number, end: number, source: DataOf, result?: DataOf) {
   const { words } = runtime;
   // The loop needs views of integers, which cost more to make than a few pieces do to copy.
-  const many = end - at > 4 * PIECE_WORDS;
+  const many = end - at > 4 * Piece.WORDS;
   const narrow =
-    many && words[at + LENGTH] <= MAX_LOOP_VALUES * Math.min(4, source.BYTES_PER_ELEMENT);
+    many && words[at + Piece.LENGTH] <= MAX_LOOP_VALUES * Math.min(4, source.BYTES_PER_ELEMENT);
   const from = narrow ? asIntegers(source) : source;
   const to = result ?? runtime.memoryAs(from.constructor as ArrayClass);
   if (narrow) copyNarrow(words, at, end, from as Int32Array, asIntegers(to));
@@ -57,13 +67,13 @@ function copyPieces(runtime: Runtime, at: number, end: number, source: DataOf, r
 
 /** For scales, zero points or biases that are not yet as the module holds them. */
 function convertPieces(runtime: Runtime, at: number, end: number, read: (at: number) => number) {
-  const array = QUANT_CLASSES[runtime.words[at + PART] - 1];
+  const array = QUANT_CLASSES[runtime.words[at + Piece.PART] - 1];
   let to = runtime.memoryAs(array);
-  for (; at < end; at += PIECE_WORDS) {
+  for (; at < end; at += Piece.WORDS) {
     const { words } = runtime;
-    const first = words[at + OFFSET] >> 2;
-    const length = words[at + LENGTH] >> 2;
-    const place = words[at + ADDRESS] >>> 2;
+    const first = words[at + Piece.OFFSET] >> 2;
+    const length = words[at + Piece.LENGTH] >> 2;
+    const place = words[at + Piece.ADDRESS] >>> 2;
     for (let i = 0; i < length; i++) {
       const value = read(first + i);
       // Reading may have run a getter of the caller's, which may have grown memory.
@@ -74,7 +84,7 @@ function convertPieces(runtime: Runtime, at: number, end: number, read: (at: num
 }
 
 function supplyQuant(runtime: Runtime, at: number, end: number, table: Described): void {
-  const kind = runtime.words[at + PART] - 1;
+  const kind = runtime.words[at + Piece.PART] - 1;
   const values = table.quant?.arrays[kind] as QuantValues;
   const list = typeof values === 'number' ? undefined : values();
   if (!list) convertPieces(runtime, at, end, () => values as number);
@@ -96,13 +106,13 @@ export function supplyFromArrays(
   for (let list = abi.job_next(job); list; list = abi.job_next(job)) {
     const count = runtime.words[list >>> 2];
     const first = (list >>> 2) + 2;
-    const last = first + count * PIECE_WORDS;
+    const last = first + count * Piece.WORDS;
     // The pieces of each part are consecutive.
     for (let at = first, end = first; at < last; at = end) {
       const { words } = runtime;
-      const part = words[at + PART];
-      if (part === words[last - PIECE_WORDS + PART]) end = last;
-      while (end < last && words[end + PART] === part) end += PIECE_WORDS;
+      const part = words[at + Piece.PART];
+      if (part === words[last - Piece.WORDS + Piece.PART]) end = last;
+      while (end < last && words[end + Piece.PART] === part) end += Piece.WORDS;
       if (part === 0) copyPieces(runtime, at, end, table.data, result?.());
       else supplyQuant(runtime, at, end, table);
     }

@@ -79,18 +79,18 @@ export function joinBags(bags: unknown[], name: string): Flat & { starts: Int32A
   return { shape: [count], eachList, starts };
 }
 
-function checkedBytes(dtype: DType, shape: number[], name: string): number {
+function checkSize(dtype: DType, shape: number[], name: string): void {
   // Empty lists count too, since each is visited.
   const bytes = shape.reduce((a, b) => a * (b || 1), arrayClass(dtype).BYTES_PER_ELEMENT);
   if (bytes > MAX_BYTES) {
     const what = `${name}: ${dtype} [${shape.join(', ')}] needs ${bytes} bytes`;
     throw new GatherError('OUT_OF_MEMORY', `${what}; a tensor in memory must be under 2 GiB`);
   }
-  return bytes;
 }
 
 export function newArray<D extends DType>(dtype: D, shape: number[], name: string): DataOf<D> {
-  return allocated(checkedBytes(dtype, shape, name), () => new (arrayClass(dtype))(sizeOf(shape)));
+  checkSize(dtype, shape, name);
+  return allocated(arrayClass(dtype), sizeOf(shape));
 }
 
 /** By default int32, or int64 if a value needs it. No value is ever rounded or wrapped. */
@@ -135,7 +135,7 @@ export function floatTensor(
 
 /** float32 if any value has a fraction, and otherwise as `integerTensor` gives it. */
 export function numberTensor(flat: Flat, name: string): Tensor {
-  checkedBytes('int32', flat.shape, name);
+  checkSize('int32', flat.shape, name);
   let fractional = false;
   flat.eachList((list) => {
     fractional ||= (list as number[]).some((x) => typeof x === 'number' && !Number.isInteger(x));

@@ -36,7 +36,7 @@ export function quantReader(list: ArrayLike<unknown>, kind: number, owner: strin
 export function asQuantArray(list: ArrayLike<unknown>, kind: number, owner: string): QuantArray {
   if (isQuantArray(list, kind)) return list;
   const read = quantReader(list, kind, owner);
-  const array = allocated(4 * list.length, () => new QUANT_CLASSES[kind](list.length));
+  const array = allocated(QUANT_CLASSES[kind], list.length);
   for (let i = 0; i < array.length; i++) array[i] = read(i);
   return array;
 }

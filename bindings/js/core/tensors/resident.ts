@@ -57,9 +57,6 @@ function readQuant(runtime: Runtime, tensor: Handle, notes: QuantNotes): Quant |
   return quant as unknown as Quant;
 }
 
-/** `slice` clears the memory that it is about to fill. The constructor does not. */
-const copyOf = (data: DataOf): DataOf => new (data.constructor as ArrayClass)(data);
-
 /** A tensor in linear memory, until its `dispose()`. Operations read it without copying it. */
 export class ResidentTensor<D extends DType = DType> {
   readonly dtype: D;
@@ -147,7 +144,8 @@ export class ResidentTensor<D extends DType = DType> {
   /** A copy to keep or transfer. */
   toPlain(): OwnedTensor<D> {
     const { dtype, data, quant } = this;
-    const copy = allocated(data.byteLength, () => copyOf(data)) as OwnedData<D>;
+    // `slice` would clear the memory that it is about to fill.
+    const copy = allocated(data.constructor as ArrayClass, data) as OwnedData<D>;
     const plain = { dtype, shape: this.dims.slice(), data: copy };
     return quant ? { ...plain, quant } : plain;
   }

@@ -13,8 +13,8 @@ import { quantArrays, ResidentTensor } from './resident.js';
 export type Operand = ResidentTensor | Described;
 
 export function operand(runtime: Runtime, input: unknown, name: string): Operand {
-  if (!(input instanceof ResidentTensor)) return describe(runtime, input, name);
   if (!ResidentTensor.is(input)) {
+    if (!(input instanceof ResidentTensor)) return describe(runtime, input, name);
     invalid(`${name} is a Proxy of a resident tensor: pass the tensor itself (in Vue, markRaw it)`);
   }
   if (input.disposed) invalid(`${name} is a disposed tensor`);

@@ -70,6 +70,7 @@ export interface CoreAbi extends TensorAbi {
   ): Handle;
   plan_output(plan: Handle): Handle;
   plan_min_api_level(plan: Handle): number;
+  plan_prefers_bypass(plan: Handle): number;
   plan_new_result(plan: Handle): Handle;
   plan_run(plan: Handle, out: Handle, indices: Handle, offsets: Handle, weights: Handle): Status;
   plan_release(plan: Handle): void;
