@@ -83,6 +83,22 @@ def integer_table(dtype, rows, width, block=None, zero=None, bias=False, axis=0)
     return tensor(data, dtype, codes.shape, **quant, **layout), values
 
 
+def int2_table(rows, width):
+    codes, scale = rng.integers(-2, 2, (rows, width)), floats(rows, 1)
+    fields = np.pad(codes.ravel() & 3, (0, -codes.size % 4)).reshape(-1, 4)
+    data = (fields << np.arange(0, 8, 2)).sum(axis=1).astype("uint8")
+    return tensor(data, "int2", codes.shape, scale=scale, axis=0), codes.astype("float32") * scale
+
+
+def rowwise_table(codes, bits, scale, bias):
+    """Each row is its codes, its scale and its bias."""
+    tails = np.hstack([scale, bias]).astype("float32" if bits == 8 else "float16")
+    packed = codes.astype("uint8") if bits == 8 else pack(codes).reshape(len(codes), -1)
+    scale, bias = tails.astype("float32").T[..., None]
+    data = np.hstack([packed, tails.view("uint8")])
+    return tensor(data, f"rowwise{bits}", codes.shape), codes.astype("float32") * scale + bias
+
+
 def float8_table(name, rows, width):
     data = floats(rows, width).astype(getattr(ml_dtypes, name))
     scale = floats(rows, 1)
@@ -103,7 +119,18 @@ def tables(rows):
     for width in 1, 7, 67, 96:
         yield f"float32 x {width}", plain(floats(rows, width))
     for dtype in "float16", ml_dtypes.bfloat16:
-        yield np.dtype(dtype).name, plain(floats(rows, 43).astype(dtype))
+        for width in 11, 16, 43:
+            yield f"{np.dtype(dtype)} x {width}", plain(floats(rows, width).astype(dtype))
+    sizes = 10.0 ** rng.integers(-9, 0, (rows, 50))
+    yield "float16 with subnormals and zeros", plain((floats(rows, 50) * sizes).astype("float16"))
+    yield "q5_1 x 1056", gguf_table("q5_1", rows, 1056)
+    for width in 13, 17, 64, 67:
+        yield f"int2 x {width}", int2_table(rows, width)
+    for bits in 8, 4:
+        for width in 12, 18, 50, 64:
+            codes = rng.integers(0, 2**bits, (rows, width))
+            table = rowwise_table(codes, bits, floats(rows, 1) / 50, floats(rows, 1))
+            yield f"rowwise{bits} x {width}", table
     for name in "float8_e4m3fn", "float8_e5m2":
         yield name, float8_table(name, rows, 43)
     for dtype in "int8", "uint8", "int16", "int32":
@@ -112,7 +139,14 @@ def tables(rows):
         for width, form in [
             (96, {}),
             (37, {}),
+            (15, {}),
+            (16, {"bias": True}),
+            (50, {"zero": 9}),
             (608, {}),
+            (526, {"bias": True}),
+            (70, {"block": 16}),
+            (76, {"block": 32, "zero": 9}),
+            (97, {"block": 32, "bias": True}),
             (64, {"axis": 1}),
             (96, {"block": 32}),
             (160, {"block": 64}),
@@ -177,6 +211,8 @@ def hard_tables():
     codes = rng.integers(-128, 128, (40, 4096)).astype("int8")
     codes[:, 0] = 0
     yield "a query that int16 rounds badly", plain(codes), peaked
+    rising = np.outer(np.arange(40), [0] + [3] * 99).astype("int8")
+    yield "a query that int16 rounds away", plain(rising), np.float32([[1] + [1.5e-5] * 99]), "dot"
     full = np.full((9, 8192), -128, "int8")
     full[:, 0] += np.arange(9, dtype="int8")
     yield "sums past int32", plain(full), np.stack([full[0], ~full[0]]).astype("float32")
@@ -198,6 +234,9 @@ def close_calls():
     codes = (2**30 + rng.integers(-60, 60, (70, 6))).astype("int32")
     quant = {"scale": np.full(70, 0.5), "bias": np.full(70, -(2.0**29) + 64), "axis": 0}
     yield "a bias that cancels", (tensor(codes, **quant), codes / 2 - 2**29 + 64), floats(2, 6)
+    codes, scale = rng.integers(0, 2**32, (30, 11)).astype("uint32"), floats(30, 3)
+    table = tensor(codes, scale=scale, zeroPoint=np.full(90, 2**30), axis=1, blockSize=5)
+    yield "uint32 in blocks", (table, (codes - 2.0**30) * scale.repeat(5, 1)[:, :11]), floats(2, 11)
     for name, code in ("q8_0", 1), ("q4_0", 0x99):
         blocks = gguf.quantize(np.abs(floats(40, 32)) * 1e5, kind_of(name))
         blocks[[21, 38]] = [0, 0x7C] + [code] * (blocks.shape[1] - 2)
@@ -206,9 +245,43 @@ def close_calls():
         yield f"an infinite scale of {name}", table, np.abs(floats(2, 32)), "dot"
 
 
+def crowded_tables():
+    """Rows so alike, or so small, that an estimate with too narrow an error bound loses some."""
+    rows, width = 120, 64
+    centre = floats(1, width)
+    near = centre + floats(rows, width) / 300
+    queries = np.vstack([centre, -centre, near[:2] + floats(2, width) / 300])
+    for dtype in "float16", ml_dtypes.bfloat16:
+        yield f"crowded {np.dtype(dtype)}", plain(near.astype(dtype)), queries
+    for size in 1e-6, 1e-4:
+        tiny = (floats(rows, width) * size).astype("float16")
+        yield f"float16 of about {size}", plain(tiny), floats(3, width) * size
+    faint = np.float32([1] * 63 + [1e-9])
+    odd = floats(rows, width).astype("float16")
+    odd[[30, 90], 63], odd[[40, 100], 5], odd[70], odd[110] = np.inf, np.nan, 0, 6e4
+    yield "float16 that is not finite", plain(odd), np.abs(floats(2, width)) * faint
+    for name in GGUF[:5]:
+        for size in 1, 1e-4:
+            blocks = gguf.quantize(near * size, kind_of(name))
+            table = tensor(blocks, name, near.shape), gguf.dequantize(blocks, kind_of(name))
+            yield f"crowded {name} of {size}", table, queries * size
+    for bits in 8, 4:
+        top = 2**bits - 1
+        codes = top - rng.permuted(np.tile(np.arange(width) < 3, (rows, 1)), axis=1)
+        ones = np.ones((rows, 1))
+        table = rowwise_table(codes, bits, ones, floats(rows, 1) / 20 - top)
+        yield f"a bias that cancels rowwise{bits}", table, floats(3, width)
+        zeros = np.full(rows, top)
+        data = codes.astype("uint8") if bits == 8 else pack(codes)
+        table = tensor(data, f"uint{bits}", codes.shape, scale=ones, zeroPoint=zeros, axis=0)
+        values = (codes - top).astype("float32")
+        yield f"a zero point that cancels uint{bits}", (table, values), floats(3, width)
+
+
 def nearest():
-    usual = ((n, t, floats(3, t[1].shape[1])) for n, t in tables(101))
-    for name, (table, values), queries, *only in [*usual, *hard_tables(), *close_calls()]:
+    usual = ((n, t, floats(5, t[1].shape[1])) for n, t in tables(101))
+    cases = [*usual, *hard_tables(), *close_calls(), *crowded_tables()]
+    for name, (table, values), queries, *only in cases:
         scores = {
             k: tensor(v) for k, v in scores_of(values, queries).items() if [k] == only or not only
         }

@@ -39,7 +39,7 @@ for (const { name, table, queries, scores } of referenceCases('nearest')) {
           const own = all.subarray(query * count, (query + 1) * count);
           const rows = ranked(own, [...new Set(ids ?? range(count))], metric, k);
           // The distances of tiny rows differ by less than the order of a float64 sum changes them.
-          const blurred = metric === 'l2' && name.startsWith('rows of all sizes');
+          const blurred = metric === 'l2' && /^(rows of all sizes|mxfp4)/.test(name);
           return rows.map((id, place) => {
             const given = best.ids.data[query * rows.length + place];
             const alike = blurred && Math.abs(own[given] - own[id]) <= 1e-15 * own[id];
@@ -62,6 +62,14 @@ for (const { name, table, queries, scores } of referenceCases('nearest')) {
             `${label}: ${given}, not ${score}`,
           );
         });
+      }
+    }
+    // One query has kernels of its own.
+    for (const metric of Object.keys(scores)) {
+      const together = wg.nearest(resident, queries, { metric, k: 5 });
+      for (const query of range(queries.shape[0])) {
+        const alone = wg.nearest(resident, wg.gather(queries, [query]), { metric, k: 5 });
+        assert.deepEqual(alone.ids, wg.gather(together.ids, [query]), `${metric}, query ${query}`);
       }
     }
     resident.dispose();
