@@ -39,9 +39,9 @@ const nameOf = (dtype: DType, { blockSize, offset }: Form): string =>
 /** `definitions` is the text of src/tensor/dtypes.def. */
 export function variantsOf(definitions: string): Variant[] {
   return [...definitions.matchAll(/^WG_DTYPE\(([^)]*)\)/gm)].flatMap(([, row]) => {
-    const [, name, kind, blockShift, blockBytes, , decoder] = row.split(/,\s*/);
+    const [, name, kind, blockShift, blockBytes, , kernels] = row.split(/,\s*/);
     const dtype: DType = JSON.parse(name);
-    if (decoder === 'NULL' || dtype === 'float32') return [];
+    if (kernels === 'NO_KERNELS' || dtype === 'float32') return [];
     const elements = 2 ** Number(blockShift);
     const bits = (8 * Number(blockBytes)) / elements;
     // Integers are packed over the whole tensor, so a row of them may end inside a byte.

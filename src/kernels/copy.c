@@ -108,6 +108,8 @@ void wg_prefetch_runs(const wg_runs *runs, size_t count) {
   size_t at = prefetch_lines(runs, count, 0, 16);
   at = prefetch_lines(runs, count, at, 4);
   prefetch_lines(runs, count, at, 1);
+  // A run that starts inside a line may end in one more.
+  if (runs->width > sizeof(float)) prefetch_lines(runs, count, runs->width - 1, 1);
 }
 
 // Reads up to eight bits, which may lie in two bytes.

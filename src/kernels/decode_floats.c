@@ -1,6 +1,6 @@
 // Decoding floats of every width to float32. Only float64 must be aligned.
+#include "kernels/halves.h"
 #include "kernels/kernels.h"
-#include "kernels/simd.h"
 
 void wg_decode_float32(float *out, const wg_span *span) {
   memcpy(out, span->data + span->first * sizeof *out, span->count * sizeof *out);
@@ -8,13 +8,16 @@ void wg_decode_float32(float *out, const wg_span *span) {
 
 void wg_decode_float64(float *out, const wg_span *span) {
   const double *doubles = (const double *)span->data + span->first;
-  for (size_t i = 0; i < span->count; i++) out[i] = (float)doubles[i];
+  size_t i = 0;
+  for (f64x4 four; i + 4 <= span->count; i += 4) {
+    memcpy(&four, doubles + i, sizeof four);
+    store_f32(out + i, __builtin_convertvector(four, f32x4));
+  }
+  for (; i < span->count; i++) out[i] = (float)doubles[i];
 }
 
-// A bfloat16 is the top half of a float32.
 WG_INLINE f32x8 widen(wg_dtype dtype, u16x8 halves) {
-  if (dtype == WG_FLOAT16) return floats_from_f16(halves);
-  return (f32x8){(f32x4)join_low((u16x8){0}, halves), (f32x4)join_high((u16x8){0}, halves)};
+  return dtype == WG_FLOAT16 ? floats_from_f16(halves) : floats_from_bf16(halves);
 }
 
 WG_INLINE void store_eight(float *out, f32x8 floats) {
@@ -28,7 +31,7 @@ WG_INLINE void decode_halves(wg_dtype dtype, float *out, const wg_span *span) {
   for (; left >= 8; left -= 8, at += VECTOR_BYTES, out += 8)
     store_eight(out, widen(dtype, (u16x8)load(at)));
   for (; left > 0; left--, at += sizeof(uint16_t))
-    *out++ = widen(dtype, (u16x8){load_u16(at)}).low[0];
+    *out++ = dtype == WG_FLOAT16 ? load_half(at) : floats_from_bf16((u16x8){load_u16(at)}).low[0];
 }
 
 void wg_decode_float16(float *out, const wg_span *span) {
@@ -69,8 +72,8 @@ static void decode_sixteens(float *out, const uint8_t *bytes, size_t count,
     high |= look_up(kind.subnormal_high, size) | (load(bytes + at) ^ size);
     high |= (u8x16)((i8x16)size > kind.largest_finite) & SPECIAL_HIGH;
     low = ((low | look_up(kind.subnormal_low, size)) & ~is_nan) | (is_nan & NAN_LOW);
-    store_eight(out, widen(WG_BFLOAT16, (u16x8)interleave_low(low, high)));
-    store_eight(out + 8, widen(WG_BFLOAT16, (u16x8)interleave_high(low, high)));
+    store_eight(out, floats_from_bf16((u16x8)interleave_low(low, high)));
+    store_eight(out + 8, floats_from_bf16((u16x8)interleave_high(low, high)));
   }
 }
 
@@ -80,9 +83,14 @@ void wg_decode_float8(float *out, const wg_span *span) {
   const size_t rest = span->count % VECTOR_BYTES;
   const size_t whole = span->count - rest;
   decode_sixteens(out, bytes, whole, kind);
-  if (rest == 0) return;
-  uint8_t last_bytes[VECTOR_BYTES] = {0};
-  float last[VECTOR_BYTES];
-  decode_sixteens(last, memcpy(last_bytes, bytes + whole, rest), VECTOR_BYTES, kind);
-  memcpy(out + whole, last, rest * sizeof *out);
+  if (rest > 0 && whole > 0) {
+    const size_t last = span->count - VECTOR_BYTES;
+    decode_sixteens(out + last, bytes + last, VECTOR_BYTES, kind);
+  } else if (rest > 0) {
+    uint8_t padded[VECTOR_BYTES] = {0};
+    float values[VECTOR_BYTES];
+    decode_sixteens(values, memcpy(padded, bytes, rest), VECTOR_BYTES, kind);
+    memcpy(out, values, rest * sizeof *out);
+  }
+  wg_scale_groups(out, span);
 }

@@ -1,4 +1,4 @@
-// Quantised integers to float32: (q - zero_point) * scale.
+// Integers to float32: (q - zero_point) * scale.
 //
 // Signed and unsigned types share their loops. Flipping an element's top bit turns one into the
 // other and moves its value by a fixed shift, which is then added to the zero point.
@@ -6,7 +6,7 @@
 #include "kernels/simd.h"
 #include "tensor/dtype.h"
 
-enum { TILE = 16 };
+enum { STRIP = 16 };
 
 typedef struct {
   uint16_t flip;  // the top bit of every element in two bytes, or 0
@@ -24,7 +24,7 @@ static signedness signedness_of(wg_dtype dtype) {
   }
 }
 
-WG_INLINE f32x16 load_tile(unsigned bits, const uint8_t *at, uint16_t flip) {
+WG_INLINE f32x16 load_strip(unsigned bits, const uint8_t *at, uint16_t flip) {
   const u16x8 flips = (u16x8){0} + flip;
   if (bits == 16) {
     return floats_from_i16((i16x8)((u16x8)load(at) ^ flips), (i16x8)((u16x8)load(at + 16) ^ flips));
@@ -35,131 +35,103 @@ WG_INLINE f32x16 load_tile(unsigned bits, const uint8_t *at, uint16_t flip) {
   return floats_from_i8((i8x16)(bits == 4 ? nibbles : split_fields(nibbles, 2)));
 }
 
-WG_INLINE float load_element(unsigned bits, const uint8_t *data, uint64_t element, uint16_t flip) {
-  const uint8_t *at = data + element * bits / 8;
-  if (bits == 16) return (int16_t)(load_u16(at) ^ flip);
-  if (bits == 8) return (int8_t)(*at ^ flip);
-  return (float)((*at ^ flip) >> element * bits % 8 & ((1 << bits) - 1));
+static inline float zero_point_of(const wg_span *span, size_t group) {
+  return span->zero_point ? (float)span->zero_point[group] : 0;
 }
 
-// `left` is the rest of the span: its `first`, `count` and scales advance as elements are decoded.
-typedef struct {
-  wg_span left;
-  signedness sign;
-  float *out;
-} decoder;
-
-WG_INLINE float next_zero(const decoder *d) {
-  return (d->left.zero_point ? (float)*d->left.zero_point : 0) + d->sign.shift;
-}
-
-WG_INLINE void pass_elements(decoder *d, size_t count) {
-  d->out += count;
-  d->left.first += count;
-  d->left.count -= count;
-}
-
-WG_INLINE void pass_scales(decoder *d, size_t count) {
-  d->left.scale += count;
-  if (d->left.zero_point) d->left.zero_point += count;
-}
-
-WG_INLINE bool at_byte(unsigned bits, const decoder *d) {
-  return d->left.first * bits % 8 == 0;
-}
-
-WG_INLINE const uint8_t *next_byte(unsigned bits, const decoder *d) {
-  return d->left.data + d->left.first * bits / 8;
-}
-
-WG_INLINE void decode_element(unsigned bits, decoder *d) {
-  const float q = load_element(bits, d->left.data, d->left.first, d->sign.flip);
-  *d->out = (q - next_zero(d)) * *d->left.scale;
-  pass_elements(d, 1);
-}
-
-// Decodes whole tiles, at least one, that start on a byte and share the next scale.
-WG_INLINE void decode_tiles(unsigned bits, decoder *d, size_t count) {
-  const float zero = next_zero(d);
-  const float scale = *d->left.scale;
-  const uint8_t *at = next_byte(bits, d);
-  float *out = d->out;
-  pass_elements(d, count);
-  do {
-    const f32x16 tile = load_tile(bits, at, d->sign.flip);
-    WG_UNROLL
-    for (size_t quarter = 0; quarter < 4; quarter++)
-      store_f32(out + 4 * quarter, (tile.quarter[quarter] - zero) * scale);
-    at += TILE * bits / 8;
-    out += TILE;
-  } while (out < d->out);
-}
-
-// Decodes a tile whose elements each have their own scale.
-WG_INLINE void decode_mixed_tile(unsigned bits, decoder *d) {
-  const f32x16 tile = load_tile(bits, next_byte(bits, d), d->sign.flip);
-  const int32_t *zeros = d->left.zero_point;
-  WG_UNROLL
-  for (size_t i = 0; i < TILE; i += 4) {
-    const f32x4 zero = floats_from_i32(zeros ? (i32x4)load(zeros + i) : (i32x4){0}) + d->sign.shift;
-    store_f32(d->out + i, (tile.quarter[i / 4] - zero) * load_f32(d->left.scale + i));
+// Decodes whole strips that start on a byte, from `start` of the span and with the scale of
+// `group`.
+WG_INLINE void decode_strips_of(unsigned bits, float *out, const wg_span *given, size_t start,
+                                size_t count, size_t group) {
+  const wg_span span = *given;
+  const signedness sign = signedness_of(span.dtype);
+  const uint8_t *at = span.data + (span.first + start) * bits / 8;
+  for (out += start; count > 0; group++) {
+    const float zero = zero_point_of(&span, group) + sign.shift, scale = span.scale[group];
+    const size_t now = count < span.group ? count : span.group;
+    const float *end = out + now;
+    do {
+      const f32x16 strip = load_strip(bits, at, sign.flip);
+      WG_UNROLL
+      for (size_t i = 0; i < 4; i++) store_f32(out + 4 * i, (strip.quarter[i] - zero) * scale);
+      at += STRIP * bits / 8;
+    } while ((out += STRIP) < end);
+    count -= now;
   }
-  pass_elements(d, TILE);
-  pass_scales(d, TILE);
 }
 
-// Decodes a group that may start or end inside a byte or a tile.
-WG_INLINE void decode_group(unsigned bits, decoder *d) {
-  const size_t after = d->left.count > d->left.group ? d->left.count - d->left.group : 0;
-  while (d->left.count > after) {
-    const size_t in_tiles = (d->left.count - after) / TILE * TILE;
-    if (in_tiles > 0 && at_byte(bits, d)) {
-      decode_tiles(bits, d, in_tiles);
-    } else {
-      decode_element(bits, d);
-    }
+static void decode_strips(float *out, const wg_span *span, size_t start, size_t count,
+                          size_t group) {
+  switch (wg_element_bits(span->dtype)) {
+    case 2: decode_strips_of(2, out, span, start, count, group); break;
+    case 4: decode_strips_of(4, out, span, start, count, group); break;
+    case 8: decode_strips_of(8, out, span, start, count, group); break;
+    default: decode_strips_of(16, out, span, start, count, group);
   }
-  pass_scales(d, 1);
 }
 
-WG_INLINE void decode_groups(unsigned bits, float *out, const wg_span *span) {
-  decoder d = {.left = *span, .sign = signedness_of(span->dtype)};
-  d.out = out;
-  const size_t group = span->group;
-  if (group % TILE == 0 && at_byte(bits, &d)) {
-    for (; d.left.count >= group; pass_scales(&d, 1)) decode_tiles(bits, &d, group);
+static void decode_elements(float *out, const wg_span *span, size_t start, size_t end,
+                            size_t group) {
+  const unsigned bits = wg_element_bits(span->dtype), unused = 32 - bits;
+  const bool is_signed = wg_dtypes[span->dtype].kind == WG_KIND_SIGNED;
+  for (size_t i = start; i < end; i++) {
+    const uint64_t bit = (span->first + i) * bits;
+    const uint8_t *at = span->data + bit / 8;
+    const uint32_t at_top = (uint32_t)(bits == 16 ? load_u16(at) : *at >> bit % 8) << unused;
+    const int32_t q = is_signed ? (int32_t)at_top >> unused : (int32_t)(at_top >> unused);
+    out[i] = ((float)q - zero_point_of(span, group)) * span->scale[group];
   }
-  while (d.left.count > 0) {
-    if (group == 1 && d.left.count >= TILE && at_byte(bits, &d)) {
-      decode_mixed_tile(bits, &d);
-    } else {
-      decode_group(bits, &d);
-    }
+}
+
+// Takes a span that is one group, or whose groups are whole strips that start on a byte.
+static void decode_aligned(float *out, const wg_span *span) {
+  const size_t in_byte = (size_t)wg_block_elements(span->dtype) - 1, count = span->count;
+  const size_t start = -span->first & in_byte;
+  if (count < start + STRIP) {
+    decode_elements(out, span, 0, count, 0);
+    return;
+  }
+  const size_t end = count - ((count - start) & in_byte), rest = (end - start) % STRIP;
+  const size_t last_group = count > span->group ? (count - 1) / span->group : 0;
+  // The last strip may overlap the one before it, which is therefore decoded later.
+  if (rest > 0) decode_strips(out, span, end - STRIP, STRIP, last_group);
+  decode_strips(out, span, start, end - start - rest, 0);
+  if (start > 0) decode_elements(out, span, 0, start, 0);
+  if (end < count) decode_elements(out, span, end, count, last_group);
+}
+
+void wg_decode_narrow(float *out, const wg_span *span) {
+  static const float ONE = 1;
+  const bool whole_strips =
+      span->group % STRIP == 0 && wg_fills_blocks(span->dtype, (int64_t)span->first);
+  if (span->scale && (span->count <= span->group || whole_strips)) {
+    decode_aligned(out, span);
+    if (span->bias)
+      wg_scale_groups(out,
+                      &(wg_span){.count = span->count, .group = span->group, .bias = span->bias});
+  } else {
+    decode_aligned(out, &(wg_span){span->dtype, span->data, span->first, span->count, span->count,
+                                   .scale = &ONE});
+    wg_scale_groups(out, span);
   }
 }
 
 // 32 and 64 bits do not fit a float, so the zero point is taken off before rounding.
-void wg_decode_wide(float *out, const wg_span *span) {
-  for (size_t i = 0; i < span->count; i++) {
-    const int64_t bits = wg_read_integer(span->dtype, span->data, (int64_t)(span->first + i));
-    const double q = span->dtype == WG_UINT64 ? (double)(uint64_t)bits : (double)bits;
-    const size_t group = i / span->group;
-    out[i] = (float)(q - (span->zero_point ? span->zero_point[group] : 0)) * span->scale[group];
+void wg_decode_wide(float *out, const wg_span *given) {
+  wg_span span = *given;
+  const size_t bytes = wg_dtypes[span.dtype].block_bytes;
+  const uint8_t *at = span.data + span.first * bytes;
+  const uint32_t flip = span.dtype == WG_UINT32 ? 0x80000000 : 0;
+  for (size_t i = 0; i < span.count;) {
+    const double zero = span.zero_point ? *span.zero_point++ : 0;
+    const size_t end = span.count - i < span.group ? span.count : i + span.group;
+    for (; bytes == sizeof(int32_t) && i + 4 <= end; i += 4, at += VECTOR_BYTES) {
+      const f64x4 q =
+          __builtin_convertvector((i32x4)((u32x4)load(at) ^ flip), f64x4) + (double)flip;
+      store_f32(out + i, __builtin_convertvector(q - zero, f32x4));
+    }
+    for (; i < end; i++, at += bytes) out[i] = (float)(wg_load_wide(span.dtype, at) - zero);
   }
-}
-
-void wg_decode_2_bits(float *out, const wg_span *span) {
-  decode_groups(2, out, span);
-}
-
-void wg_decode_4_bits(float *out, const wg_span *span) {
-  decode_groups(4, out, span);
-}
-
-void wg_decode_8_bits(float *out, const wg_span *span) {
-  decode_groups(8, out, span);
-}
-
-void wg_decode_16_bits(float *out, const wg_span *span) {
-  decode_groups(16, out, span);
+  span.zero_point = NULL;
+  wg_scale_groups(out, &span);
 }

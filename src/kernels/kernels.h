@@ -1,6 +1,7 @@
 // The inner loops. They check nothing, allocate nothing, and touch no byte outside their operands.
 #pragma once
 
+#include "kernels/tile.h"
 #include "wasm_gather.h"
 
 // ---- Indices ------------------------------------------------------------------------------------
@@ -39,7 +40,7 @@ typedef enum { WG_PREFETCH_COPIES, WG_PREFETCH_DECODING, WG_PREFETCH_FLOATS } wg
 // misses, so they gain only on larger tables.
 static inline bool wg_prefetch_pays(wg_prefetch_use use, int64_t table_bytes, size_t run_bytes) {
   enum { KIB = 1 << 10, MIB = 1 << 20, NARROWEST = 128 };
-  if (run_bytes < NARROWEST) return false;
+  if (run_bytes < NARROWEST && use != WG_PREFETCH_DECODING) return false;
   if (use == WG_PREFETCH_FLOATS) return run_bytes <= 2 * KIB && table_bytes > 8 * MIB;
   return run_bytes <= 8 * KIB && table_bytes > (use == WG_PREFETCH_COPIES ? 4 * MIB : MIB);
 }
@@ -70,64 +71,68 @@ static inline void wg_decode_values(float *out, wg_dtype dtype, const void *data
   wg_decode_span(out, &(wg_span){.dtype = dtype, .data = data, .count = count, .group = count});
 }
 
-// tensor/dtypes.def names these decoders. The integer decoders need scales, and apply them.
-// `wg_decode_span` applies the scales of other dtypes, and all biases.
+// tensor/dtypes.def names these decoders. They take one element or more.
 typedef void wg_decoder(float *out, const wg_span *span);
 wg_decoder wg_decode_float32, wg_decode_float64, wg_decode_float16, wg_decode_bfloat16,
     wg_decode_float8;
-wg_decoder wg_decode_2_bits, wg_decode_4_bits, wg_decode_8_bits, wg_decode_16_bits, wg_decode_wide,
-    wg_decode_rowwise;
-wg_decoder wg_decode_q4_0, wg_decode_q4_1, wg_decode_q5_0, wg_decode_q5_1, wg_decode_q8_0,
-    wg_decode_iq4_nl, wg_decode_mxfp4;
-wg_decoder wg_decode_q2_k, wg_decode_q3_k, wg_decode_q4_k, wg_decode_q5_k, wg_decode_q6_k,
-    wg_decode_iq3_s, wg_decode_iq4_xs;
+wg_decoder wg_decode_narrow, wg_decode_wide;  // integers of up to 16 bits, and of more
+wg_decoder wg_decode_rowwise, wg_decode_blocks;
 
-// ---- Rows of 8- and 4-bit codes, used without being decoded first -------------------------------
-
-enum { WG_STRIP_COLUMNS = 32, WG_MAX_GROUP_STRIPS = 16 };
-
-// A strip is 32 neighbouring columns. This says how its codes are stored.
-typedef enum {
-  WG_CODES_BYTES,
-  WG_CODES_PAIRS,   // a byte holds two neighbours, the first in its low nibble
-  WG_CODES_HALVES,  // the low nibbles hold the strip's first half, and the high ones its second
-} wg_code_form;
-
-// Item i of a row lies at `first + row * row_bytes + i * step`.
-typedef struct {
-  const uint8_t *first;
-  size_t row_bytes;
-  size_t step;
-} wg_row_items;
-
-static inline const uint8_t *wg_first_item(const wg_row_items *items, int64_t row) {
-  return items->first + (size_t)row * items->row_bytes;
+// Loads an integer of 32 or 64 bits, which is aligned.
+static inline double wg_load_wide(wg_dtype dtype, const void *from) {
+  if (dtype == WG_INT32) return *(const int32_t *)from;
+  if (dtype == WG_UINT32) return *(const uint32_t *)from;
+  return dtype == WG_INT64 ? (double)*(const int64_t *)from : (double)*(const uint64_t *)from;
 }
 
-// A table whose rows are whole strips. Consecutive strips make a group, which has one scale, zero
-// point and bias. A code c stands for ((c ^ flip) - centre - zero_point) * scale + bias.
+// Applies a span's zero points, scales and biases to `out`, for a decoder that has not.
+void wg_scale_groups(float *out, const wg_span *span);
+
+// ---- Unpacking to int8 --------------------------------------------------------------------------
+
+// Code c of group g stands for c * scales[g] + biases[g].
 typedef struct {
-  wg_code_form form;
-  uint8_t flip;  // XORed with each byte, to make its codes unsigned
-  float centre;
-  size_t strips, group_strips;
-  wg_row_items codes, scales, zero_points, biases;
-  bool half_scales;  // scales and biases are float16
-  bool symmetric;    // there is neither zero point nor bias, and the centre is the middle code
-} wg_coded_table;
+  int8_t *codes;
+  float *scales, *biases;
+} wg_unpacked;
+
+// Unpacks `count` rows of GGUF blocks, one after another.
+typedef void wg_unpacker(const wg_unpacked *out, const uint8_t *const *rows, size_t count,
+                         size_t row_bytes);
+wg_unpacker wg_unpack_q4_0, wg_unpack_q4_1, wg_unpack_q5_0, wg_unpack_q5_1, wg_unpack_q8_0,
+    wg_unpack_iq4_nl, wg_unpack_mxfp4;
+wg_unpacker wg_unpack_q2_k, wg_unpack_q3_k, wg_unpack_q4_k, wg_unpack_q5_k, wg_unpack_q6_k,
+    wg_unpack_iq3_s, wg_unpack_iq4_xs;
+
+// A table of 4- or 2-bit fields, whose rows may start inside a byte.
+typedef struct {
+  wg_encoding encoding;
+  const uint8_t *data;
+  uint64_t stride;  // the fields from one row to the next
+} wg_fields;
+
+// Unpacks a tile's rows to `out`, and points the tile at them. Each takes up to six bytes more than
+// its width.
+void wg_unpack_fields(wg_tile *tile, int8_t *out, const wg_fields *from, const int64_t *rows);
+
+// ---- The kernels of each dtype ------------------------------------------------------------------
+
+typedef struct {
+  wg_decoder *decode;
+  wg_unpacker *unpack;  // only GGUF types have it, and the fields after `encoding`
+  uint8_t encoding;     // the wg_encoding of the stored values
+  uint8_t group;        // how many elements share a scale
+  bool has_biases;
+  bool half_scales;  // a block starts with a float16 scale and any bias, which are not unpacked
+} wg_dtype_kernels;
+
+extern const wg_dtype_kernels wg_kernels[WG_DTYPE_COUNT];
 
 // ---- Pooling ------------------------------------------------------------------------------------
 
-// Each pools `count` rows of `width` floats into `out`, in order. `weights` may be NULL.
-void wg_pool_sum(float *out, size_t width, const float *const *rows, size_t count,
-                 const float *weights);
-void wg_pool_max(float *out, size_t width, const float *const *rows, size_t count);
-
-enum { WG_MAX_CODED_ROWS = 16 };
-
-// Gives the same bits as decoding the rows and then summing them.
-void wg_pool_codes(float *out, const wg_coded_table *table, const int64_t *rows, size_t count,
-                   const float *weights);
+// Adds one row or more to `out` in order, with the same bits as if they were decoded first.
+// `weights` may be NULL. It takes no GGUF blocks in place, and for maxima only float32.
+void wg_pool(float *out, const wg_tile *tile, bool maxima, const float *weights);
 
 void wg_divide(float *row, size_t width, float divisor);
 
@@ -136,28 +141,48 @@ void wg_normalize(float *row, size_t width);
 
 // ---- Scoring ------------------------------------------------------------------------------------
 
-enum { WG_SCORED_ROWS = 4 };
+// Rows are scored four at a time, so a tile must have addresses up to a multiple of four.
+enum { WG_SCORED_ROWS = 4, WG_BATCHED_QUERIES = 4 };
 
-// Holds for each of four rows, in float32, its dot product with a query, and its squared length.
+// What an estimate computes besides the dot products.
+typedef enum {
+  WG_ESTIMATE_LENGTHS,  // `squares` and `sizes`
+  WG_ESTIMATE_SIZES,    // `sizes`, which may be loose, and no `squares`
+  WG_ESTIMATE_DOTS,     // nothing; it takes float32 and 8-bit codes
+} wg_estimate_mode;
+
+// Sums in float32, for each row of a tile.
 typedef struct {
-  float dots[WG_SCORED_ROWS];
-  float squares[WG_SCORED_ROWS];
+  float dots[WG_BATCHED_QUERIES][WG_TILE_ROWS];
+  float squares[WG_TILE_ROWS];  // the squared length
+  // The squared length if no terms cancelled, or more. Rounding errors are relative to this. It is
+  // NaN or infinite for a row that has such a value.
+  float sizes[WG_TILE_ROWS];
 } wg_estimates;
 
-// Without `with_squares` the squares are left as they are.
-void wg_estimate_floats(wg_estimates *out, const float *const *rows, const float *query,
-                        size_t width, bool with_squares);
+// An estimate takes every float16 as normal, so a zero or a subnormal may be wrong by this much.
+#define WG_FLOAT16_ESTIMATE_ERROR 0x1p-15
 
-// Says how closely to compute the squared lengths of coded rows. An upper bound is nearly free.
-typedef enum { WG_SQUARES_NONE, WG_SQUARES_UPPER_BOUND, WG_SQUARES_ESTIMATE } wg_squares;
+void wg_estimate_floats(wg_estimates *out, const wg_tile *tile, const float *query,
+                        wg_estimate_mode mode);
 
-// The table is symmetric, and `query` is from `wg_code_query`.
-void wg_estimate_codes(wg_estimates *out, const wg_coded_table *table, const int64_t *rows,
-                       const int16_t *query, wg_squares squares);
+// A query as multiples of `step`, in the order in which a tile's codes are read. The queries of a
+// batch take turns in one array, with a vector of codes each.
+typedef struct {
+  int16_t *codes;  // up to WG_CODE_PADDING more than the width
+  size_t stride;   // from one vector of codes to the next; 4-bit tiles take only WG_CODE_LANES
+  float *sums;     // of each group's codes
+  double step;
+} wg_coded_query;
 
-// Rounds a finite query that is not all zeros to multiples of a step, in the order in which the
-// table's codes are unpacked. Returns the step.
-double wg_code_query(int16_t *out, const wg_coded_table *table, const float *query);
+enum { WG_CODE_LANES = 8, WG_CODE_PADDING = 32 };
+
+// Takes a finite query that is not all zeros.
+void wg_code_query(wg_coded_query *out, const wg_tile *tile, const float *query);
+
+// Takes 8- or 4-bit codes and one query, or 8-bit codes and a batch. The dot products are in steps.
+void wg_estimate_codes(wg_estimates *out, const wg_tile *tile, const wg_coded_query *const *queries,
+                       size_t query_count, wg_estimate_mode mode);
 
 // A row or a query. It is read from `doubles` unless that is NULL.
 typedef struct {

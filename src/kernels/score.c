@@ -1,44 +1,77 @@
 // Scoring rows of floats or of bits against a query. Four rows share each load of the query.
+#include "kernels/halves.h"
 #include "kernels/kernels.h"
-#include "kernels/simd.h"
 
-enum { ROWS = WG_SCORED_ROWS };
+enum { ROWS = WG_SCORED_ROWS, STEP = 8 };
 
-WG_INLINE void estimate(bool with_squares, wg_estimates *out, const float *const *given,
-                        const float *query, size_t width) {
-  const float *rows[ROWS] = {given[0], given[1], given[2], given[3]};
-  f32x4 dots[ROWS] = {{0}};
-  f32x4 squares[ROWS] = {{0}};
-  size_t at = 0;
-  for (; at + 8 <= width; at += 8) {
-    const f32x4 first = load_f32(query + at);
-    const f32x4 second = load_f32(query + at + 4);
-    WG_UNROLL
-    for (size_t r = 0; r < ROWS; r++) {
-      const f32x4 a = load_f32(rows[r] + at);
-      const f32x4 b = load_f32(rows[r] + at + 4);
-      dots[r] += a * first + b * second;
-      squares[r] += a * a + b * b;
-    }
+// Loads eight columns. `kept` has all ones in the 16-bit lane of each that counts.
+WG_INLINE f32x8 load_eight(wg_encoding encoding, const uint8_t *row, size_t column, bool masked,
+                           u16x8 kept) {
+  f32x8 values;
+  if (encoding == WG_AS_FLOAT32) {
+    values =
+        (f32x8){load_f32((const float *)row + column), load_f32((const float *)row + column + 4)};
+  } else {
+    const u16x8 halves = (u16x8)load(row + column * sizeof(uint16_t));
+    values = encoding == WG_AS_FLOAT16 ? floats_from_normal_f16(halves) : floats_from_bf16(halves);
   }
-  f32x4 dot = sum_each_f32(dots);
-  f32x4 square = sum_each_f32(squares);
-  for (; at < width; at++) {
-    const f32x4 column = {rows[0][at], rows[1][at], rows[2][at], rows[3][at]};
-    dot += column * query[at];
-    square += column * column;
-  }
-  store_f32(out->dots, dot);
-  if (with_squares) store_f32(out->squares, square);
+  if (!masked) return values;
+  return (f32x8){(f32x4)((u32x4)values.low & join_low(kept, kept)),
+                 (f32x4)((u32x4)values.high & join_high(kept, kept))};
 }
 
-void wg_estimate_floats(wg_estimates *out, const float *const *rows, const float *query,
-                        size_t width, bool with_squares) {
-  if (with_squares) {
-    estimate(true, out, rows, query, width);
-  } else {
-    estimate(false, out, rows, query, width);
+typedef struct {
+  const uint8_t *rows[ROWS];
+  f32x4 dots[ROWS], squares[ROWS];
+} float_sums;
+
+WG_INLINE void add_eight(wg_encoding encoding, float_sums *sums, const float *query, size_t column,
+                         bool masked, u16x8 kept) {
+  const f32x4 first = load_f32(query + column), second = load_f32(query + column + 4);
+  WG_UNROLL
+  for (size_t r = 0; r < ROWS; r++) {
+    const f32x8 row = load_eight(encoding, sums->rows[r], column, masked, kept);
+    sums->dots[r] += row.low * first + row.high * second;
+    sums->squares[r] += row.low * row.low + row.high * row.high;
   }
+}
+
+// Only float32 rows may be narrower than a step.
+WG_INLINE void estimate(wg_encoding encoding, bool with_lengths, wg_estimates *out,
+                        const wg_tile *tile, const float *query) {
+  const size_t width = tile->width;
+  const u16x8 tail = (u16x8)last_bytes(width % STEP * sizeof(uint16_t));
+  for (size_t first = 0; first < tile->count; first += ROWS) {
+    const uint8_t *const *rows = tile->values.rows + first;
+    float_sums sums = {.rows = {rows[0], rows[1], rows[2], rows[3]}};
+    size_t at = 0;
+    for (; at + STEP <= width; at += STEP) add_eight(encoding, &sums, query, at, false, tail);
+    if (at > 0 && at < width) add_eight(encoding, &sums, query, width - STEP, true, tail);
+    f32x4 dots = sum_each_f32(sums.dots), squares = sum_each_f32(sums.squares);
+    for (; encoding == WG_AS_FLOAT32 && width < STEP && at < width; at++) {
+      f32x4 column = {0};
+      WG_UNROLL
+      for (size_t r = 0; r < ROWS; r++) column[r] = ((const float *)rows[r])[at];
+      dots += column * query[at];
+      squares += column * column;
+    }
+    store_f32(out->dots[0] + first, dots);
+    if (!with_lengths) continue;
+    // An infinity or a NaN of float16 was read as 2^16 or more.
+    if (encoding == WG_AS_FLOAT16) squares = (f32x4)((i32x4)squares | (squares >= 0x1p32F));
+    store_f32(out->squares + first, squares);
+    store_f32(out->sizes + first, squares);
+  }
+}
+
+void wg_estimate_floats(wg_estimates *out, const wg_tile *tile, const float *query,
+                        wg_estimate_mode mode) {
+  // clang-format off
+  if (mode == WG_ESTIMATE_DOTS)              estimate(WG_AS_FLOAT32, false, out, tile, query);
+  else if (tile->encoding == WG_AS_FLOAT16)  estimate(WG_AS_FLOAT16, true, out, tile, query);
+  else if (tile->encoding == WG_AS_BFLOAT16) estimate(WG_AS_BFLOAT16, true, out, tile, query);
+  else                                       estimate(WG_AS_FLOAT32, true, out, tile, query);
+  // clang-format on
 }
 
 WG_INLINE void load_four(f64x4 *out, wg_vector vector, size_t at) {

@@ -1,105 +1,272 @@
-// Scoring rows of 8- and 4-bit codes against a query of int16, by integer dot products.
+// Scoring rows of 8- and 4-bit codes against queries of int16, by integer dot products.
+//
+// Within a group, a value is code * scale + offset, where the offset stands for the zero point or
+// bias. So the group adds
+//
+//   to the dot product:     scale * sum(code * query) + offset * sum(query)
+//   to the squared length:  scale^2 * sum(code^2) + 2 * scale * offset * sum(code) + n * offset^2
 #include <math.h>
 
+#include "kernels/halves.h"
 #include "kernels/kernels.h"
-#include "kernels/simd.h"
 
-enum { ROWS = WG_SCORED_ROWS, QUARTERS = 4, LANES = 8 };
+enum {
+  ROWS = WG_SCORED_ROWS,
+  QUERIES = WG_BATCHED_QUERIES,
+  LANES = WG_CODE_LANES,
+  USUAL_GROUP = 32
+};
 
-_Static_assert((int64_t)WG_MAX_GROUP_STRIPS * WG_STRIP_COLUMNS * 128 * INT16_MAX <= INT32_MAX,
-               "a group's dot product must fit int32");
-
-// Says which column of a strip `unpack` puts in a lane of a quarter.
-static size_t column_of(wg_code_form form, size_t quarter, size_t lane) {
-  if (form == WG_CODES_BYTES) return LANES * quarter + lane;
-  return form == WG_CODES_PAIRS ? QUARTERS * lane + quarter
-                                : 2 * lane + quarter / 2 + quarter % 2 * 16;
+// The kernel takes a step of 8 byte codes or of 32 nibbles, which widen to this many vectors.
+WG_INLINE size_t parts_of(wg_encoding encoding) {
+  return encoding >= WG_AS_INT4 ? 4 : 1;
 }
 
-// Gives a quarter of a strip's codes, signed. Nibbles stay in the 16-bit lanes that they lie in.
-WG_INLINE i16x8 unpack(bool nibbles, const uint8_t *strip, u8x16 to_signed, int quarter) {
-  if (!nibbles) return low_i8((i8x16)(u64x2){load_u64(strip + LANES * quarter)});
-  return (i16x8)((u16x8)(load(strip) ^ to_signed) << (uint16_t)(12 - 4 * quarter)) >> 12;
+WG_INLINE size_t step_bytes(wg_encoding encoding) {
+  return encoding >= WG_AS_INT4 ? VECTOR_BYTES : LANES;
 }
 
-// Loads the scale at `offset` in each of four rows. A float16 is only shifted into place, so one
-// that is not finite becomes 2^16 or more.
-WG_INLINE f32x4 load_scales(const uint8_t *const *rows, size_t offset, bool halves) {
-  u32x4 words = {0};
-  WG_UNROLL
-  for (size_t r = 0; r < ROWS; r++) words[r] = load_u32(rows[r] + offset);
-  if (!halves) return (f32x4)words;
-  const u32x4 sign = words >> 15 << 31;
-  return (f32x4)(words << 17 >> 4 | sign) * 0x1p112F;
+WG_INLINE int largest_code(wg_encoding encoding) {
+  return encoding == WG_AS_INT8    ? 128
+         : encoding == WG_AS_UINT8 ? 255
+         : encoding == WG_AS_INT4  ? 8
+                                   : 15;
 }
 
-double wg_code_query(int16_t *out, const wg_coded_table *table, const float *query) {
-  const size_t width = table->strips * WG_STRIP_COLUMNS;
+// Nibbles stay in the 16-bit lanes that they lie in, so each part has every fourth.
+WG_INLINE i16x8 widen(wg_encoding encoding, u8x16 bytes, size_t part) {
+  if (encoding == WG_AS_INT4) return (i16x8)((u16x8)bytes << (uint16_t)(12 - 4 * part)) >> 12;
+  if (encoding == WG_AS_UINT4) return (i16x8)((u16x8)bytes >> (uint16_t)(4 * part) & 15);
+  return encoding == WG_AS_INT8 ? low_i8((i8x16)bytes) : (i16x8)low_u8(bytes);
+}
+
+// Says which of a step's columns `widen` puts in a lane of a part.
+static size_t column_of(const wg_tile *tile, size_t part, size_t lane) {
+  if (parts_of(tile->encoding) == 1) return lane;
+  return tile->gguf_nibbles ? 2 * lane + part / 2 + part % 2 * 16 : 4 * lane + part;
+}
+
+void wg_code_query(wg_coded_query *out, const wg_tile *tile, const float *query) {
+  const size_t width = tile->width, step = parts_of(tile->encoding) * LANES;
   const wg_extremes range = wg_find_extremes(query, width);
-  const double step = (double)fmaxf(range.max, -range.min) / INT16_MAX;
-  for (size_t i = 0; i < width; i++) {
-    const size_t column = column_of(table->form, i / LANES % QUARTERS, i % LANES);
-    out[i] = (int16_t)rint(query[i - i % WG_STRIP_COLUMNS + column] / step);
+  const double limit = fmin(INT16_MAX, INT32_MAX / largest_code(tile->encoding) / (int)tile->group);
+  out->step = fmaxf(range.max, -range.min) / limit;
+  const double inverse = 1 / out->step;
+  int32_t sum = 0;
+  for (size_t done = 0; done < width; done += step) {
+    const size_t first = done + step <= width ? done : width - step;
+    for (size_t i = 0; i < step; i++) {
+      const size_t column = first + column_of(tile, i / LANES, i % LANES);
+      const int16_t code = (int16_t)(column < done ? 0 : rint(query[column] * inverse));
+      out->codes[(done + i) / LANES * out->stride + i % LANES] = code;
+      sum += code;
+    }
+    out->sums[done / tile->group] = (float)sum;
+    if ((done + step) % tile->group == 0) sum = 0;
   }
-  return step;
 }
 
-WG_INLINE void estimate(bool nibbles, bool true_squares, wg_estimates *out,
-                        const wg_coded_table *table, const int64_t *rows, const int16_t *query,
-                        bool keep_squares) {
-  const u8x16 to_signed = (u8x16){0} + (uint8_t)(table->flip ^ 0x88);
-  const uint8_t *codes[ROWS], *scales[ROWS];
+// What one compiled copy of the kernel is for.
+typedef struct {
+  wg_encoding encoding;
+  size_t queries;
+  bool squares;  // it sums the squares of the codes
+  bool sums;     // and the codes themselves
+} variant;
+
+// The integer sums of one row over one group.
+typedef struct {
+  i32x4 products[QUERIES], squares;
+  i16x8 codes;
+} row_sums;
+
+// What stays the same for all the rows of a tile.
+typedef struct {
+  u8x16 flip;  // makes nibbles signed
+  u8x16 tail;  // marks the bytes of a row's last step that the step before it did not have
+  size_t tail_bytes, query_stride;
+  size_t gap, scale_step;  // from the end of a group's codes to the next's, and between scales
+  bool half_scales, has_offsets, has_zero_points;
+} layout;
+
+// Four rows on their way through the kernel. Each float has a lane for each row.
+typedef struct {
+  const uint8_t *codes[ROWS];
+  const uint8_t *scales[ROWS], *offsets[ROWS];  // of the first group
+  size_t scale_at;
+  const int16_t *query;
+  const float *query_sums[QUERIES];
+  f32x4 dots[QUERIES];
+  f32x4 outer, middle;  // the terms of the squared length; the second is halved
+} scored_rows;
+
+// The kernel takes as many rows together as leave their sums in registers.
+WG_INLINE size_t rows_together(variant v) {
+  return v.queries > 1 ? 2 : ROWS;
+}
+
+// Adds the next step of the rows from `first`, or of it only the bytes in the layout's tail.
+WG_INLINE void add_step(variant v, const layout *in, scored_rows *at, row_sums *sums, size_t first,
+                        bool is_tail) {
+  const size_t parts = parts_of(v.encoding), bytes = step_bytes(v.encoding);
   WG_UNROLL
-  for (size_t r = 0; r < ROWS; r++) {
-    codes[r] = wg_first_item(&table->codes, rows[r]);
-    scales[r] = wg_first_item(&table->scales, rows[r]);
-  }
-  const size_t step = table->codes.step;
-  const size_t scale_step = table->scales.step;
-  const bool halves = table->half_scales;
-  const size_t group_bytes = table->group_strips * step;
-  const size_t row_bytes = table->strips * step;
-  f32x4 dots = {0}, squares = {0};
-  for (size_t at = 0, scale_at = 0; at < row_bytes; scale_at += scale_step) {
-    const size_t end = at + group_bytes < row_bytes ? at + group_bytes : row_bytes;
-    i32x4 products[ROWS] = {{0}};
-    i32x4 own[ROWS] = {{0}};
-    do {
+  for (size_t r = first; r < first + rows_together(v); r++) {
+    const uint8_t *from = is_tail ? at->codes[r] + in->tail_bytes - bytes : at->codes[r];
+    u8x16 packed = parts > 1 ? load(from) : (u8x16)(u64x2){load_u64(from)};
+    if (v.encoding == WG_AS_INT4) packed ^= in->flip;
+    if (is_tail) packed &= in->tail;
+    WG_UNROLL
+    for (size_t part = 0; part < parts; part++) {
+      const i16x8 codes = widen(v.encoding, packed, part);
       WG_UNROLL
-      for (int quarter = 0; quarter < QUARTERS; quarter++, query += LANES) {
-        WG_UNROLL
-        for (size_t r = 0; r < ROWS; r++) {
-          const i16x8 values = unpack(nibbles, codes[r] + at, to_signed, quarter);
-          products[r] += dot_pairs(values, (i16x8)load(query));
-          if (true_squares) own[r] += dot_pairs(values, values);
-        }
-      }
-      at += step;
-    } while (at < end);
-    const f32x4 scale = load_scales(scales, scale_at, halves);
-    dots += floats_from_i32(sum_each_i32(products)) * scale;
-    squares += true_squares ? floats_from_i32(sum_each_i32(own)) * scale * scale : scale * scale;
+      for (size_t q = 0; q < v.queries; q++)
+        sums[r].products[q] += dot_pairs(codes, (i16x8)load(at->query + LANES * (part + q)));
+      if (v.squares) sums[r].squares += dot_pairs(codes, codes);
+      if (v.sums) sums[r].codes += codes;
+    }
+    at->codes[r] += bytes;
   }
-  store_f32(out->dots, dots);
-  // A row that may have a scale that is not finite gets a length of NaN, and so is rescored.
-  if (halves) squares = (f32x4)((i32x4)squares | (squares >= 0x1p32F));
-  const size_t group_strips =
-      table->group_strips < table->strips ? table->group_strips : table->strips;
-  const float fullest = table->centre * table->centre * (float)(group_strips * WG_STRIP_COLUMNS);
-  if (keep_squares) store_f32(out->squares, true_squares ? squares : squares * fullest);
+  at->query += parts > 1 ? LANES * parts : in->query_stride;
 }
 
-void wg_estimate_codes(wg_estimates *out, const wg_coded_table *table, const int64_t *rows,
-                       const int16_t *query, wg_squares squares) {
-  const bool nibbles = table->form != WG_CODES_BYTES;
-  const bool keep = squares != WG_SQUARES_NONE;
-  // clang-format off
-  if (squares == WG_SQUARES_ESTIMATE) {
-    if (nibbles) estimate(true, true, out, table, rows, query, true);
-    else         estimate(false, true, out, table, rows, query, true);
-  } else {
-    if (nibbles) estimate(true, false, out, table, rows, query, keep);
-    else         estimate(false, false, out, table, rows, query, keep);
+// Gives each row's total of one of the sums, as a float.
+#define TOTALS(sums, field) \
+  floats_from_i32(          \
+      sum_each_i32((i32x4[]){(sums)[0].field, (sums)[1].field, (sums)[2].field, (sums)[3].field}))
+
+// Loads four bytes at `offset` of each row.
+WG_INLINE i32x4 load_items(const uint8_t *const *rows, size_t offset) {
+  u32x4 words = {load_u32(rows[0] + offset)};
+  WG_UNROLL
+  for (size_t r = 1; r < ROWS; r++) words[r] = load_u32(rows[r] + offset);
+  return (i32x4)words;
+}
+
+// Widens the float16 in the top half of each lane. One that is not finite becomes 2^16 or more.
+WG_INLINE f32x4 top_halves(i32x4 words) {
+  return (f32x4)(words >> 3 & (int32_t)0x8fffe000) * 0x1p112F;
+}
+
+// Adds the next group, which has `count` columns.
+WG_INLINE void add_group(variant v, const layout *in, scored_rows *at, size_t count) {
+  const size_t step = parts_of(v.encoding) * LANES;
+  row_sums sums[ROWS] = {0};
+  const int16_t *query = at->query;
+  WG_UNROLL
+  for (size_t r = 0; r < ROWS; r += rows_together(v)) {
+    at->query = query;
+    for (size_t steps = count / step; steps > 0; steps--) add_step(v, in, at, sums, r, false);
+    if (count % step) add_step(v, in, at, sums, r, true);
   }
-  // clang-format on
+
+  const bool has_offsets = v.sums || (!v.squares && in->has_offsets);
+  const i32x4 words = load_items(at->scales, at->scale_at);
+  f32x4 scale = (f32x4)words, offset = {0};
+  if (in->half_scales) {
+    scale = top_halves((i32x4)((u32x4)words << 16));
+    offset = top_halves(words);  // the bias follows the scale
+  } else if (has_offsets && in->has_offsets) {
+    offset = (f32x4)load_items(at->offsets, at->scale_at);
+    if (in->has_zero_points) offset = floats_from_i32((i32x4)offset) * -scale;
+  }
+  WG_UNROLL
+  for (size_t q = 0; q < v.queries; q++) {
+    at->dots[q] += TOTALS(sums, products[q]) * scale;
+    if (has_offsets) at->dots[q] += offset * *at->query_sums[q]++;
+  }
+  const float n = (float)(int32_t)count, largest = (float)largest_code(v.encoding);
+  at->outer += (v.squares ? TOTALS(sums, squares) : splat(n * largest * largest)) * scale * scale;
+  if (has_offsets) at->outer += n * offset * offset;
+  if (v.sums) {
+    WG_UNROLL
+    for (size_t r = 0; r < ROWS; r++) sums[r].squares = sum_pairs(sums[r].codes);
+    at->middle += TOTALS(sums, squares) * scale * offset;
+  }
+  WG_UNROLL
+  for (size_t r = 0; r < ROWS; r++) at->codes[r] += in->gap;
+  at->scale_at += in->scale_step;
+}
+
+WG_INLINE void estimate(variant v, wg_estimates *restrict out, const wg_tile *tile,
+                        const wg_coded_query *const *queries, bool keep_sizes) {
+  const size_t width = tile->width, group = tile->group;
+  const size_t step = parts_of(v.encoding) * LANES, bytes = step_bytes(v.encoding);
+  const size_t tail_bytes = width % step * bytes / step;
+  const layout in = {
+      .flip = (u8x16){0} + (uint8_t)(tile->gguf_nibbles ? 0x88 : 0),
+      .tail = last_bytes(tail_bytes + VECTOR_BYTES - bytes),
+      .tail_bytes = tail_bytes,
+      .query_stride = queries[0]->stride,
+      .gap = tile->values.step - group * bytes / step,
+      .scale_step = tile->scales.step,
+      .half_scales = tile->half_scales,
+      .has_offsets = tile->has_zero_points || tile->has_biases,
+      .has_zero_points = tile->has_zero_points,
+  };
+  const wg_row_items *offsets = tile->has_biases ? &tile->biases : &tile->zero_points;
+  for (size_t first = 0; first < tile->count; first += ROWS) {
+    scored_rows at = {.query = queries[0]->codes};
+    WG_UNROLL
+    for (size_t r = 0; r < ROWS; r++) {
+      at.codes[r] = tile->values.rows[first + r];
+      at.scales[r] = tile->scales.rows[first + r];
+      at.offsets[r] = offsets->rows[first + r];
+    }
+    WG_UNROLL
+    for (size_t q = 0; q < v.queries; q++) at.query_sums[q] = queries[q]->sums;
+    size_t left = width;
+    // The usual group is so short that the loops inside it would cost as much as its sums.
+    const bool unrolls = v.squares && parts_of(v.encoding) > 1 && group == USUAL_GROUP;
+    for (; unrolls && left >= USUAL_GROUP; left -= USUAL_GROUP) add_group(v, &in, &at, USUAL_GROUP);
+    for (size_t count; left > 0; left -= count) {
+      count = left < group ? left : group;
+      add_group(v, &in, &at, count);
+    }
+    WG_UNROLL
+    for (size_t q = 0; q < v.queries; q++) store_f32(out->dots[q] + first, at.dots[q]);
+    if (!keep_sizes) continue;
+    if (in.half_scales) at.outer = (f32x4)((i32x4)at.outer | (at.outer >= 0x1p32F));
+    const f32x4 sizes = in.has_offsets ? at.outer + at.outer : at.outer;
+    store_f32(out->squares + first, v.sums ? at.outer + (at.middle + at.middle) : sizes);
+    store_f32(out->sizes + first, sizes);
+  }
+}
+
+WG_INLINE void estimate_as(wg_encoding encoding, wg_estimates *out, const wg_tile *tile,
+                           const wg_coded_query *const *queries, size_t count,
+                           wg_estimate_mode mode) {
+  const bool is_signed = encoding == WG_AS_INT8 || encoding == WG_AS_INT4;
+  const bool lengths = mode == WG_ESTIMATE_LENGTHS, sizes = mode == WG_ESTIMATE_SIZES;
+  if (lengths && is_signed && !tile->has_zero_points && !tile->has_biases) {
+    estimate((variant){encoding, 1, true, false}, out, tile, queries, true);
+  } else if (lengths) {
+    estimate((variant){encoding, 1, true, true}, out, tile, queries, true);
+  } else if (count == 1) {
+    estimate((variant){encoding, 1, false, false}, out, tile, queries, sizes);
+  }
+  if (count > 1 && parts_of(encoding) == 1)
+    estimate((variant){encoding, QUERIES, false, false}, out, tile, queries, sizes);
+}
+
+typedef void estimator(wg_estimates *out, const wg_tile *tile, const wg_coded_query *const *queries,
+                       size_t count, wg_estimate_mode mode);
+
+// An engine optimises a function as a whole, so each encoding gets its own.
+#define ESTIMATOR(name, encoding)                                                                \
+  static void name(wg_estimates *out, const wg_tile *tile, const wg_coded_query *const *queries, \
+                   size_t count, wg_estimate_mode mode) {                                        \
+    estimate_as(encoding, out, tile, queries, count, mode);                                      \
+  }
+ESTIMATOR(estimate_int8, WG_AS_INT8)
+ESTIMATOR(estimate_uint8, WG_AS_UINT8)
+ESTIMATOR(estimate_int4, WG_AS_INT4)
+ESTIMATOR(estimate_uint4, WG_AS_UINT4)
+
+void wg_estimate_codes(wg_estimates *out, const wg_tile *tile, const wg_coded_query *const *queries,
+                       size_t query_count, wg_estimate_mode mode) {
+  static estimator *const ESTIMATORS[] = {[WG_AS_INT8] = estimate_int8,
+                                          [WG_AS_UINT8] = estimate_uint8,
+                                          [WG_AS_INT4] = estimate_int4,
+                                          [WG_AS_UINT4] = estimate_uint4};
+  ESTIMATORS[tile->encoding](out, tile, queries, query_count, mode);
 }

@@ -21,6 +21,8 @@
 #define WG_UNROLL _Pragma("GCC unroll 16")
 #endif
 
+#define WG_LIKELY(condition) __builtin_expect(!!(condition), 1)
+
 // Adding it changes no value, not even a zero's sign, so the compiler drops the addition.
 #define NO_BIAS (-0.0F)
 
@@ -166,6 +168,7 @@ WG_INLINE u8x16 split_fields(u8x16 bytes, int bits) {
 // Each gives half of a vector's lanes, at twice the width.
 WG_WIDEN(low_i8, i16x8, i8x16, 0, wasm_i16x8_extend_low_i8x16)
 WG_WIDEN(high_i8, i16x8, i8x16, 8, wasm_i16x8_extend_high_i8x16)
+WG_WIDEN(low_u8, u16x8, u8x16, 0, wasm_u16x8_extend_low_u8x16)
 WG_WIDEN(low_i16, i32x4, i16x8, 0, wasm_i32x4_extend_low_i16x8)
 WG_WIDEN(high_i16, i32x4, i16x8, 4, wasm_i32x4_extend_high_i16x8)
 WG_WIDEN(low_u16, u32x4, u16x8, 0, wasm_u32x4_extend_low_u16x8)
@@ -173,6 +176,7 @@ WG_WIDEN(high_u16, u32x4, u16x8, 4, wasm_u32x4_extend_high_u16x8)
 
 // Each is one instruction. The last argument defines lane i for builds without SIMD128.
 WG_BINARY(max_u16, u16x8, u16x8, wasm_u16x8_max, a[i] < b[i] ? b[i] : a[i])
+WG_BINARY(min_u16, u16x8, u16x8, wasm_u16x8_min, b[i] < a[i] ? b[i] : a[i])
 WG_BINARY(max_u32, u32x4, u32x4, wasm_u32x4_max, a[i] < b[i] ? b[i] : a[i])
 WG_BINARY(min_i32, i32x4, i32x4, wasm_i32x4_min, b[i] < a[i] ? b[i] : a[i])
 WG_BINARY(max_f32, f32x4, f32x4, wasm_f32x4_pmax, a[i] < b[i] ? b[i] : a[i])
@@ -181,9 +185,25 @@ WG_BINARY(look_up, u8x16, u8x16, wasm_i8x16_swizzle, b[i] < 16 ? a[b[i]] : 0)
 WG_BINARY(dot_pairs, i32x4, i16x8, wasm_i32x4_dot_i16x8,
           a[2 * i] * b[2 * i] + a[2 * i + 1] * b[2 * i + 1])
 
+WG_INLINE i32x4 sum_pairs(i16x8 lanes) {
+  return dot_pairs(lanes, (i16x8){0} + 1);
+}
+
 // Whether any lane of a comparison's result is true.
 WG_INLINE bool any_lane(i32x4 truths) {
+#ifdef __wasm_simd128__
+  return wasm_v128_any_true((v128_t)truths);
+#else
   return (((u64x2)truths)[0] | ((u64x2)truths)[1]) != 0;
+#endif
+}
+
+WG_INLINE bool none_is_zero(u16x8 lanes) {
+#ifdef __wasm_simd128__
+  return wasm_i16x8_all_true((v128_t)lanes);
+#else
+  return !any_lane((i32x4)(lanes == 0));
+#endif
 }
 
 WG_INLINE f32x4 magnitudes(f32x4 values) {
@@ -212,25 +232,9 @@ WG_INLINE f32x16 floats_from_i8(i8x16 values) {
   return floats_from_i16(low_i8(values), high_i8(values));
 }
 
-// Eight floats: what one vector of float16 widens to.
-typedef struct {
-  f32x4 low, high;
-} f32x8;
-
-// Exact for every float16, NaN payloads included. The two halves of each float are built in 16-bit
-// lanes. Subnormals go through an integer conversion: arithmetic on them is very slow on x86.
-WG_INLINE f32x8 floats_from_f16(u16x8 halves) {
-  enum { SMALLEST_NORMAL = 0x400, LARGEST_FINITE = 0x7bff, REBIAS = (127 - 15) << 7 };
-  const u16x8 magnitude = halves & INT16_MAX;
-  const u16x8 is_special = (u16x8)((i16x8)magnitude > LARGEST_FINITE);
-  const u16x8 is_normal = (u16x8)((i16x8)magnitude >= SMALLEST_NORMAL);
-  const u16x8 normal = magnitude & is_normal;
-  const u16x8 subnormal = magnitude ^ normal;
-  const u16x8 rebias = (is_normal & REBIAS) + (is_special & REBIAS);
-  const u16x8 top = ((normal >> 3) + rebias) | (halves ^ magnitude);
-  const u16x8 bottom = normal << 13;
-  const u32x4 low = join_low(bottom, top);
-  const u32x4 high = join_high(bottom, top);
-  return (f32x8){(f32x4)(low | (u32x4)(floats_from_i32(low_i16((i16x8)subnormal)) * 0x1p-24F)),
-                 (f32x4)(high | (u32x4)(floats_from_i32(high_i16((i16x8)subnormal)) * 0x1p-24F))};
+// Has all ones in the last `count` bytes. A row's last vector is loaded so that it ends with the
+// row, and this picks the part that the vector before it did not have.
+WG_INLINE u8x16 last_bytes(size_t count) {
+  const i8x16 from_end = {15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0};
+  return (u8x16)(from_end < (int8_t)count);
 }

@@ -75,7 +75,9 @@ static void open_rows(whole_table *whole, const wg_tensor *tensor) {
 // Gives a value before it was rounded to float32. `floats` is its row after that.
 static double value_at(const whole_table *whole, int64_t row, const float *floats, size_t column) {
   if (!wg_exceeds_float32(whole->table.dtype)) return floats[column];
-  return wg_read_double(&whole->table, row * (int64_t)whole->layout.width + (int64_t)column);
+  double value;
+  wg_decode_doubles(&whole->table, row * (int64_t)whole->layout.width + (int64_t)column, 1, &value);
+  return value;
 }
 
 // ---- Encoding -----------------------------------------------------------------------------------

@@ -17,9 +17,11 @@ typedef struct {
   bool one_vector;  // the query has rank 1
 
   struct wg_query *queries;
-  float *decoded;   // the rows being estimated
-  double *doubles;  // the row being rescored, if its dtype exceeds float32
-  size_t scored;    // how many rows have been added
+  float *converted;  // the rows being estimated, unless they are read in place
+  void *rescored;    // the row being rescored, as floats or doubles
+  double rounding;   // bounds the error of a float32 sum over a row, relative to its size
+  double row_error;  // bounds the distance between a row and what its estimate reads
+  size_t scored;     // how many rows have been added
 } wg_search;
 
 // Some rows of a slab, none of which the search has been given before.

@@ -3,7 +3,7 @@
 #include <string.h>
 
 const wg_traits wg_dtypes[WG_DTYPE_COUNT] = {
-#define WG_DTYPE(dtype, name, kind, shift, bytes, tail, decoder, npy, safetensors, gguf, tflite, \
+#define WG_DTYPE(dtype, name, kind, shift, bytes, tail, kernels, npy, safetensors, gguf, tflite, \
                  onnx)                                                                           \
   [dtype] = {name, npy, safetensors, gguf, tflite, onnx, WG_KIND_##kind, shift, bytes, tail},
 #include "tensor/dtypes.def"

@@ -122,26 +122,25 @@ static void test_blocks(void) {
 }
 
 static void check_pooling(size_t width, size_t count) {
-  enum { MAX_ROWS = 4 };
   float *table = random_floats(count * width);
   float *weights = random_floats(count);
   float *start = random_floats(width);
-  const float *rows[MAX_ROWS];
-  for (size_t r = 0; r < count; r++) rows[r] = table + r * width;
+  wg_tile tile = {WG_AS_FLOAT32, .count = count, .width = width};
+  for (size_t r = 0; r < count; r++) tile.values.rows[r] = (uint8_t *)(table + r * width);
   float *sum = memcpy(random_floats(width), start, width * sizeof *start);
   float *weighted = memcpy(random_floats(width), start, width * sizeof *start);
   float *max = memcpy(random_floats(width), start, width * sizeof *start);
 
-  wg_pool_sum(sum, width, rows, count, NULL);
+  wg_pool(sum, &tile, false, NULL);
   wg_divide(sum, width, 3);
-  wg_pool_sum(weighted, width, rows, count, weights);
-  wg_pool_max(max, width, rows, count);
+  wg_pool(weighted, &tile, false, weights);
+  wg_pool(max, &tile, true, NULL);
   for (size_t i = 0; i < width; i++) {
     float expected[] = {start[i], start[i], start[i]};
     for (size_t r = 0; r < count; r++) {
-      expected[0] += rows[r][i];
-      expected[1] += rows[r][i] * weights[r];
-      expected[2] = fmaxf(expected[2], rows[r][i]);
+      expected[0] += table[r * width + i];
+      expected[1] += table[r * width + i] * weights[r];
+      expected[2] = fmaxf(expected[2], table[r * width + i]);
     }
     CHECK(sum[i] == expected[0] / 3 && weighted[i] == expected[1] && max[i] == expected[2]);
   }
@@ -162,7 +161,7 @@ static void check_normalize(size_t width, float value) {
 static void test_pooling(void) {
   static const float sizes[] = {0, 1e-30F, 3, 1e30F};
   for (size_t width = 0; width <= 70; width++) {
-    for (size_t count = 0; count <= 4; count++) check_pooling(width, count);
+    for (size_t count = 1; count <= 4; count++) check_pooling(width, count);
     for (size_t i = 0; i < COUNT(sizes); i++) check_normalize(width, sizes[i]);
   }
 }

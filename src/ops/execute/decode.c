@@ -6,9 +6,8 @@
 
 void wg_execute_decode(const wg_plan *plan, const wg_operands *in, float *out) {
   const size_t width = plan->row.width;
-  wg_walk walk;
   wg_rows rows;
-  wg_rows_of_plan(&rows, &walk, plan, in);
+  wg_rows_of_plan(&rows, plan, in);
   for (size_t count; (count = wg_rows_next(&rows, WG_TILE_ROWS)) > 0;) {
     for (size_t i = 0; i < count; i++, out += width) {
       if (rows.tile[i] < 0) {

@@ -1,29 +1,20 @@
-// Bags. Rows of float32, and sums of the common quantised types, are pooled in place. Other
-// rows are decoded, a few at a time.
+// Bags: the rows of each are pooled a tile at a time.
 #include <string.h>
 
 #include "kernels/kernels.h"
 #include "ops/execute/execute.h"
-#include "ops/execute/rows.h"
+#include "ops/execute/reader.h"
 #include "ops/indices.h"
 
-// How many rows are pooled at once. More rows in place than this outrun the processor's
-// prefetching.
-enum { DECODED_ROWS = 4, ROWS_IN_PLACE = 8 };
-
-_Static_assert(WG_TILE_ROWS - WG_MAX_CODED_ROWS <= 0, "a tile goes to the kernel whole");
-
 int64_t wg_pool_workspace(const wg_plan *plan) {
-  return plan->params.dtype == WG_FLOAT32 ? 0 : DECODED_ROWS * plan->run * (int64_t)sizeof(float);
+  return plan->params.dtype == WG_FLOAT32 ? 0 : WG_READER_ROWS * plan->run * (int64_t)sizeof(float);
 }
 
 typedef struct {
   const wg_plan *plan;
   const wg_operands *in;
-  float *workspace;
   wg_rows rows;
-  wg_coded_table coded;
-  bool sums_codes;
+  wg_reader reader;
   float weights[WG_TILE_ROWS];  // of the rows in the tile
   float *out;                   // the current bag's row
   size_t pooled;                // how many rows are in it
@@ -35,43 +26,28 @@ static size_t take_members(pooling *state, size_t end) {
   const float *weights = state->in->weights ? state->in->weights->data : NULL;
   const size_t first = rows->done;
   const size_t count = wg_rows_next(rows, end - first);
+  const int64_t padding = state->plan->bag.padding_index;
   size_t members = 0;
   for (size_t i = 0; i < count; i++) {
     const int64_t row = rows->tile[i];
-    if (row < 0 || row == state->plan->bag.padding_index) continue;
+    if (row < 0 || row == padding) continue;
     if (weights) state->weights[members] = weights[first + i];
     rows->tile[members++] = row;
   }
   return members;
 }
 
-static void pool_floats(pooling *state, size_t first, size_t count) {
-  const size_t width = state->plan->row.width;
-  const bool in_place = state->in->params->dtype == WG_FLOAT32;
-  const float *rows[ROWS_IN_PLACE];
-  for (size_t i = 0; i < count; i++) {
-    rows[i] = wg_row_floats(&state->rows, state->rows.tile[first + i],
-                            in_place ? NULL : state->workspace + i * width);
-  }
-  if (state->plan->bag.mode != WG_BAG_MAX) {
-    wg_pool_sum(state->out, width, rows, count, state->in->weights ? state->weights + first : NULL);
-  } else {
-    if (state->pooled + first == 0) memcpy(state->out, rows[0], width * sizeof(float));
-    wg_pool_max(state->out, width, rows, count);
-  }
-}
-
 static void pool_members(pooling *state, size_t count) {
-  const size_t step = state->in->params->dtype == WG_FLOAT32 ? ROWS_IN_PLACE : DECODED_ROWS;
-  if (state->sums_codes) {
-    wg_pool_codes(state->out, &state->coded, state->rows.tile, count,
-                  state->in->weights ? state->weights : NULL);
-  } else {
-    for (size_t first = 0; first < count; first += step) {
-      pool_floats(state, first, count - first < step ? count - first : step);
-    }
+  const wg_tile *tile = &state->reader.tile;
+  const bool maxima = state->plan->bag.mode == WG_BAG_MAX;
+  const size_t max = state->reader.max_rows;
+  for (size_t first = 0; first < count; first += tile->count, state->pooled += tile->count) {
+    wg_reader_take(&state->reader, state->rows.tile + first,
+                   count - first < max ? count - first : max);
+    if (maxima && state->pooled == 0)
+      memcpy(state->out, tile->values.rows[0], tile->width * sizeof(float));
+    wg_pool(state->out, tile, maxima, state->in->weights ? state->weights + first : NULL);
   }
-  state->pooled += count;
 }
 
 // Gives the position of the first id after a bag.
@@ -86,11 +62,9 @@ void wg_execute_pool(const wg_plan *plan, const wg_operands *in, float *out, flo
   const size_t width = plan->row.width;
   const size_t bags = (size_t)plan->result.shape.dims[0];
   pooling state = {.plan = plan, .in = in};
-  state.workspace = workspace;
-  state.sums_codes =
-      plan->bag.mode != WG_BAG_MAX && wg_describe_codes(&state.coded, in->params, &plan->row);
-  wg_walk walk;
-  wg_rows_of_plan(&state.rows, &walk, plan, in);
+  wg_rows_of_plan(&state.rows, plan, in);
+  wg_reader_start(&state.reader, &state.rows,
+                  plan->bag.mode == WG_BAG_MAX ? WG_FOR_MAXIMA : WG_FOR_SUMS, workspace);
   for (size_t bag = 0; bag < bags; bag++, out += width) {
     state.out = memset(out, 0, width * sizeof *out);
     state.pooled = 0;

@@ -7,25 +7,23 @@
 #pragma once
 
 #include "kernels/kernels.h"
-#include "ops/execute/walk.h"
 #include "tensor/dtype.h"
-
-enum { WG_TILE_ROWS = WG_PREFETCH_RUNS };
 
 typedef struct {
   const wg_tensor *table;
   const wg_row_layout *layout;
   int64_t tile[WG_TILE_ROWS];  // the latest rows; negative for an id that selects none
 
-  wg_walk *walk;        // set if a plan's ids choose the rows
+  const wg_plan *plan;  // set if its `ids` choose the rows
+  const void *ids;
   const int64_t *list;  // otherwise this lists them; with neither, they are 0, 1, 2...
   size_t done, count;
   size_t quarter;  // the rows in each quarter if they are interleaved, and otherwise 0
   bool prefetches;
 } wg_rows;
 
-// Starts on the rows that a lookup's or a bag's ids select. `walk` must outlive the iterator.
-void wg_rows_of_plan(wg_rows *rows, wg_walk *walk, const wg_plan *plan, const wg_operands *in);
+// Starts on the rows that a lookup's or a bag's ids select.
+void wg_rows_of_plan(wg_rows *rows, const wg_plan *plan, const wg_operands *in);
 
 // Starts on the rows in `list`, or on the first `count` rows if that is NULL.
 void wg_rows_of_list(wg_rows *rows, const wg_tensor *table, const wg_row_layout *layout,
@@ -56,8 +54,8 @@ static inline bool wg_exceeds_float32(wg_dtype dtype) {
   return dtype == WG_FLOAT64 || (wg_is_integer(dtype) && wg_element_bits(dtype) >= 32);
 }
 
-// Decodes one element of such a dtype in float64.
-double wg_read_double(const wg_tensor *tensor, int64_t element);
+// Decodes elements of such a dtype in float64. They share one scale, if they have any.
+void wg_decode_doubles(const wg_tensor *tensor, int64_t first, size_t count, double *out);
 
 void wg_decode_row(const wg_rows *rows, int64_t row, float *out);
 
@@ -67,6 +65,3 @@ static inline const float *wg_row_floats(const wg_rows *rows, int64_t row, float
   wg_decode_row(rows, row, spare);
   return spare;
 }
-
-// Describes a table whose rows can be pooled and scored as stored, or else gives false.
-bool wg_describe_codes(wg_coded_table *coded, const wg_tensor *table, const wg_row_layout *layout);

@@ -1,0 +1,79 @@
+// Widening float16 and bfloat16, for which SIMD128 has no instruction. The two halves of each float
+// are built in 16-bit lanes. Nothing here does arithmetic on a subnormal, which is very slow on
+// x86.
+#pragma once
+
+#include "kernels/simd.h"
+
+enum {
+  F16_SMALLEST_NORMAL = 0x400,
+  F16_LARGEST_FINITE = 0x7bff,
+  F16_REBIAS = (127 - 15) << 7,  // of the exponent, in a float's top half
+};
+
+typedef struct {
+  f32x4 low, high;
+} f32x8;
+
+WG_INLINE f32x16 join_floats(f32x8 first, f32x8 second) {
+  return (f32x16){{first.low, first.high, second.low, second.high}};
+}
+
+WG_INLINE f32x8 floats_from_halves(u16x8 bottom, u16x8 top) {
+  return (f32x8){(f32x4)join_low(bottom, top), (f32x4)join_high(bottom, top)};
+}
+
+// A bfloat16 is the top half of a float32.
+WG_INLINE f32x8 floats_from_bf16(u16x8 halves) {
+  return floats_from_halves((u16x8){0}, halves);
+}
+
+// Exact for normal values. Smaller ones come out wrong by up to 2^-15, and those that are not
+// finite come out as 2^16 or more.
+WG_INLINE f32x8 floats_from_normal_f16(u16x8 halves) {
+  return floats_from_halves(halves << 13, ((u16x8)((i16x8)halves >> 3) & 0x8fff) + F16_REBIAS);
+}
+
+// Exact for every float16, NaN payloads included.
+WG_INLINE f32x8 floats_from_any_f16(u16x8 halves) {
+  const u16x8 magnitude = halves & INT16_MAX;
+  const u16x8 is_special = (u16x8)((i16x8)magnitude > F16_LARGEST_FINITE);
+  const u16x8 is_normal = (u16x8)((i16x8)magnitude >= F16_SMALLEST_NORMAL);
+  const u16x8 normal = magnitude & is_normal;
+  const i16x8 subnormal = (i16x8)(magnitude ^ normal);
+  const u16x8 rebias = (is_normal & F16_REBIAS) + (is_special & F16_REBIAS);
+  const f32x8 rest =
+      floats_from_halves(normal << 13, ((normal >> 3) + rebias) | (halves ^ magnitude));
+  return (f32x8){
+      (f32x4)((u32x4)rest.low | (u32x4)(floats_from_i32(low_i16(subnormal)) * 0x1p-24F)),
+      (f32x4)((u32x4)rest.high | (u32x4)(floats_from_i32(high_i16(subnormal)) * 0x1p-24F))};
+}
+
+// Gives 0 for a value that is not normal: one whose exponent is all zeros or all ones.
+#define WG_IF_NORMAL(halves) (((halves) + F16_SMALLEST_NORMAL) & 0x7800)
+
+// Exact. Nearly all the values of a real table are normal, and those take a third of the work.
+WG_INLINE f32x8 floats_from_f16(u16x8 halves) {
+  if (WG_LIKELY(none_is_zero(WG_IF_NORMAL(halves)))) return floats_from_normal_f16(halves);
+  return floats_from_any_f16(halves);
+}
+
+WG_INLINE f32x16 floats_from_two_f16(u16x8 first, u16x8 second) {
+  if (WG_LIKELY(none_is_zero(min_u16(WG_IF_NORMAL(first), WG_IF_NORMAL(second)))))
+    return join_floats(floats_from_normal_f16(first), floats_from_normal_f16(second));
+  return join_floats(floats_from_any_f16(first), floats_from_any_f16(second));
+}
+
+// Loads one float16, exactly.
+WG_INLINE float load_half(const uint8_t *from) {
+  const uint16_t half = load_u16(from);
+  uint32_t bits = (uint32_t)(int16_t)half << 13 & 0x8fffffff;
+  if (WG_LIKELY(WG_IF_NORMAL(half))) {
+    bits += F16_REBIAS << 16;
+  } else if ((half & INT16_MAX) > F16_LARGEST_FINITE) {
+    bits += 2 * F16_REBIAS << 16;
+  } else {
+    return (float)(half & INT16_MAX) * (half > INT16_MAX ? -0x1p-24F : 0x1p-24F);
+  }
+  return load_float(&bits);
+}
