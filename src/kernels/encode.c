@@ -10,25 +10,23 @@ enum { BLOCK = 32 };
 #define ROUNDER 0x1.8p23F
 
 // Loads four values. If fewer are left, the last one fills the other lanes.
-static f32x4 load_some(const float *values, size_t left) {
-  if (left >= 4) return load_f32(values);
+WG_INLINE f32x4 load_some(const float *values, size_t left) {
+  if (WG_LIKELY(left >= 4)) return load_f32(values);
   const float last = values[left - 1];
   return (f32x4){values[0], values[left > 1], last, last};
 }
 
 // Stores the lowest 1 or 2 bytes of each lane, for up to four lanes.
 WG_INLINE void store_some(void *out, i32x4 lanes, size_t bytes, size_t left) {
-  const u8x16 wide = (u8x16)lanes;
   const u8x16 narrow =
-      bytes == 1
-          ? __builtin_shufflevector(wide, wide, 0, 4, 8, 12, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0)
-          : __builtin_shufflevector(wide, wide, 0, 1, 4, 5, 8, 9, 12, 13, 0, 0, 0, 0, 0, 0, 0, 0);
+      look_up((u8x16)lanes, bytes == 1 ? (u8x16){0, 4, 8, 12} : (u8x16){0, 1, 4, 5, 8, 9, 12, 13});
   const uint64_t word = ((u64x2)narrow)[0];
-  if (left >= 4) {
+  if (WG_LIKELY(left >= 4)) {
     memcpy(out, &word, 4 * bytes);
-  } else {
-    memcpy(out, &word, left * bytes);
+    return;
   }
+  // A call to memcpy here would make the loop around it keep its constants in memory.
+  for (size_t i = 0; i < left * bytes; i++) ((uint8_t *)out)[i] = (uint8_t)(word >> 8 * i);
 }
 
 WG_INLINE i32x4 choose(i32x4 truths, i32x4 yes, i32x4 no) {
@@ -37,14 +35,24 @@ WG_INLINE i32x4 choose(i32x4 truths, i32x4 yes, i32x4 no) {
 
 wg_extremes wg_find_extremes(const float *values, size_t count) {
   f32x4 min = splat(*values), max = min;
-  i32x4 special = {0};
-  for (size_t i = 0; i < count; i += 4) {
+  u32x4 largest = {0};  // as bits, where NaN and infinity are above all else
+  size_t i = 0;
+  // Four vectors meet before they join the running values, so that the next four need not wait.
+  for (; i + 16 <= count; i += 16) {
+    const f32x4 a = load_f32(values + i), b = load_f32(values + i + 4);
+    const f32x4 c = load_f32(values + i + 8), d = load_f32(values + i + 12);
+    min = min_f32(min, min_f32(min_f32(a, b), min_f32(c, d)));
+    max = max_f32(max, max_f32(max_f32(a, b), max_f32(c, d)));
+    largest = max_u32(largest, max_u32(max_u32((u32x4)magnitudes(a), (u32x4)magnitudes(b)),
+                                       max_u32((u32x4)magnitudes(c), (u32x4)magnitudes(d))));
+  }
+  for (; i < count; i += 4) {
     const f32x4 four = load_some(values + i, count - i);
     min = min_f32(min, four);
     max = max_f32(max, four);
-    special |= ~(magnitudes(four) < INFINITY);
+    largest = max_u32(largest, (u32x4)magnitudes(four));
   }
-  if (any_lane(special)) return (wg_extremes){NAN, NAN};
+  if (any_lane(~((f32x4)largest < INFINITY))) return (wg_extremes){NAN, NAN};
   wg_extremes found = {min[0], max[0]};
   WG_UNROLL
   for (int lane = 1; lane < 4; lane++) {
@@ -78,9 +86,17 @@ WG_INLINE i32x4 halves_from_floats(wg_dtype dtype, f32x4 values) {
   return choose(sizes <= INFINITY, bits, not_a_number) | ((i32x4)values >> 16 & SIGN);
 }
 
-void wg_encode_halves(uint16_t *out, wg_dtype dtype, const float *values, size_t count) {
+WG_INLINE void encode_halves(wg_dtype dtype, uint16_t *out, const float *values, size_t count) {
   for (size_t i = 0; i < count; i += 4) {
     store_some(out + i, halves_from_floats(dtype, load_some(values + i, count - i)), 2, count - i);
+  }
+}
+
+void wg_encode_halves(uint16_t *out, wg_dtype dtype, const float *values, size_t count) {
+  if (dtype == WG_FLOAT16) {
+    encode_halves(WG_FLOAT16, out, values, count);
+  } else {
+    encode_halves(WG_BFLOAT16, out, values, count);
   }
 }
 
@@ -100,6 +116,11 @@ void wg_pack_nibbles(uint8_t *out, uint64_t first, const int8_t *codes, size_t c
   out += first / 2;
   size_t i = first % 2;
   if (i) *out++ |= (uint8_t)((unsigned)codes[0] << 4);
+  for (; i + VECTOR_BYTES <= count; i += VECTOR_BYTES, out += VECTOR_BYTES / 2) {
+    const u16x8 pairs = (u16x8)(load(codes + i) & 15);
+    const u8x16 packed = look_up((u8x16)(pairs | pairs >> 4), (u8x16){0, 2, 4, 6, 8, 10, 12, 14});
+    memcpy(out, &packed, VECTOR_BYTES / 2);
+  }
   for (; i + 2 <= count; i += 2)
     *out++ = (uint8_t)(((unsigned)codes[i] & 15) | (unsigned)codes[i + 1] << 4);
   if (i < count) *out = codes[i] & 15;
@@ -127,7 +148,7 @@ static void encode_q8_0(uint8_t *block, const float *values, wg_extremes range) 
   }
 }
 
-// The layouts are in decode_gguf_32.c. Without a bias, the scale takes the sign that gives code 0
+// The layouts are in unpack_gguf_32.c. Without a bias, the scale takes the sign that gives code 0
 // to the first value of the largest magnitude.
 static void encode_nibbles(uint8_t *block, const float *values, wg_extremes range, bool has_bias,
                            bool has_fifth) {
@@ -165,9 +186,14 @@ void wg_encode_gguf(uint8_t *block, wg_dtype dtype, const float *values) {
 }
 
 void wg_encode_signs(uint8_t *out, const float *values, size_t count) {
-  for (size_t first = 0; first < count; first += 8) {
-    unsigned byte = 0;
-    for (size_t i = first; i < first + 8; i++) byte = byte << 1 | (i < count && values[i] > 0);
-    *out++ = (uint8_t)byte;
+  const i32x4 high = {128, 64, 32, 16}, low = {8, 4, 2, 1};
+  size_t i = 0;
+  for (; i + 8 <= count; i += 8) {
+    const u64x2 bits =
+        (u64x2)(((load_f32(values + i) > 0) & high) | ((load_f32(values + i + 4) > 0) & low));
+    const uint64_t both = bits[0] | bits[1];
+    *out++ = (uint8_t)(both | both >> 32);
   }
+  if (i < count) *out = 0;
+  for (; i < count; i++) *out |= (uint8_t)((values[i] > 0) << (7 - i % 8));
 }
