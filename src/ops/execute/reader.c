@@ -4,9 +4,12 @@
 
 enum { MIN_COLUMNS = 16 };
 
-// Converted rows must fit the workspace, and should stay in the first cache. An unpacked row takes
-// at most a byte and a half for each column.
-enum { FEW_ROWS = 4, UNPACKED_ROWS = 16, MAX_NARROW_WIDTH = 1024 };
+// A tile should stay in the first cache while each query or each strip goes over it. The
+// processor prefetches about eight wide rows at once by itself.
+enum { TILE_BYTES = 16 << 10, FEWEST_ROWS = 8 };
+
+// How many converted rows fit the workspace. An unpacked one takes a byte and a half a column.
+enum { DECODED_ROWS = 4, UNPACKED_ROWS = 16 };
 _Static_assert(UNPACKED_ROWS * 3 / 2 <= WG_READER_ROWS * sizeof(float), "unpacked rows must fit");
 
 // Works out four addresses at a time. Items that all rows share were given theirs at the start.
@@ -154,12 +157,15 @@ void wg_reader_start(wg_reader *reader, const wg_rows *source, wg_purpose purpos
   reader->convert = choose(reader, purpose);
   if (reader->convert == decode) {
     *tile = (wg_tile){WG_AS_FLOAT32, .width = width};
-    reader->max_rows = FEW_ROWS;
+    reader->max_rows = DECODED_ROWS;
   } else if (reader->convert) {
     tile->encoding = WG_AS_INT8;
     tile->values.step = tile->group;
-    reader->max_rows = width > MAX_NARROW_WIDTH ? FEW_ROWS : UNPACKED_ROWS;
+    reader->max_rows = UNPACKED_ROWS;
   }
+  const size_t row_bytes = reader->convert ? width : source->layout->bytes;
+  while (reader->max_rows > FEWEST_ROWS && row_bytes > TILE_BYTES / reader->max_rows)
+    reader->max_rows /= 2;
   for (size_t i = 0; i < WG_TILE_ROWS; i++) {
     tile->values.rows[i] = reader->values.first;
     tile->scales.rows[i] = reader->scales.first;
