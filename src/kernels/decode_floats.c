@@ -64,14 +64,14 @@ static void decode_sixteens(float *out, const uint8_t *bytes, size_t count,
   const float8_kind kind = *given;
   const int up = 7 - kind.fraction_bits;
   for (size_t at = 0; at < count; at += VECTOR_BYTES, out += VECTOR_BYTES) {
-    const u8x16 size = load(bytes + at) & INT8_MAX;
+    const u8x16 size = load(bytes + at) & all_u8(INT8_MAX);
     const u8x16 is_normal = (u8x16)((i8x16)size > (int8_t)((1 << kind.fraction_bits) - 1));
     const u8x16 is_nan = (u8x16)((i8x16)size > kind.largest);
     u8x16 high = (bit_field(size, 8 - up, (uint8_t)((1 << up) - 1)) + kind.rebias) & is_normal;
     u8x16 low = (u8x16)((u16x8)size << (uint16_t)up) & (uint8_t)(UINT8_MAX << up) & is_normal;
     high |= look_up(kind.subnormal_high, size) | (load(bytes + at) ^ size);
-    high |= (u8x16)((i8x16)size > kind.largest_finite) & SPECIAL_HIGH;
-    low = ((low | look_up(kind.subnormal_low, size)) & ~is_nan) | (is_nan & NAN_LOW);
+    high |= (u8x16)((i8x16)size > kind.largest_finite) & all_u8(SPECIAL_HIGH);
+    low = ((low | look_up(kind.subnormal_low, size)) & ~is_nan) | (is_nan & all_u8(NAN_LOW));
     store_eight(out, floats_from_bf16((u16x8)interleave_low(low, high)));
     store_eight(out + 8, floats_from_bf16((u16x8)interleave_high(low, high)));
   }

@@ -69,21 +69,22 @@ static float largest_magnitude(wg_extremes range) {
 // Rounds away the lowest bits of floats that are not negative. Ties go to even.
 WG_INLINE i32x4 round_off(f32x4 sizes, int bits) {
   const u32x4 word = (u32x4)sizes;
-  return (i32x4)((word + ((1U << (bits - 1)) - 1) + (word >> bits & 1)) >> bits);
+  return (i32x4)((word + all_u32((1U << (bits - 1)) - 1) + (word >> bits & all_u32(1))) >> bits);
 }
 
 WG_INLINE i32x4 halves_from_floats(wg_dtype dtype, f32x4 values) {
   enum { SIGN = 0x8000, INFINITE = 0x7c00, QUIET_NAN = 0x7e00, BRAIN_NAN = 0x7fc0 };
   const f32x4 sizes = magnitudes(values);
   i32x4 bits = round_off(sizes, 16);
-  i32x4 not_a_number = (i32x4){0} + BRAIN_NAN;
   if (dtype == WG_FLOAT16) {
-    const i32x4 normal = round_off(sizes, 13) - ((127 - 15) << 10);
-    const i32x4 subnormal = (i32x4)(sizes * 0x1p24F + ROUNDER) & INT16_MAX;
-    bits = choose(sizes < 0x1p-14F, subnormal, min_i32(normal, (i32x4){0} + INFINITE));
-    not_a_number = (i32x4){0} + QUIET_NAN;
+    const i32x4 normal = round_off(sizes, 13) - (i32x4)all_u32((127 - 15) << 10);
+    // Adding a half leaves a value's multiple of 2^-24 in the low bits.
+    const i32x4 subnormal = (i32x4)(sizes + all_f32(0.5F)) - (i32x4)all_f32(0.5F);
+    bits = choose(sizes < all_f32(0x1p-14F), subnormal, min_i32(normal, (i32x4)all_u32(INFINITE)));
   }
-  return choose(sizes <= INFINITY, bits, not_a_number) | ((i32x4)values >> 16 & SIGN);
+  const i32x4 not_a_number = (i32x4)all_u32(dtype == WG_FLOAT16 ? QUIET_NAN : BRAIN_NAN);
+  return choose(sizes <= all_f32(INFINITY), bits, not_a_number) |
+         (i32x4)((u32x4)values >> 16 & all_u32(SIGN));
 }
 
 WG_INLINE void encode_halves(wg_dtype dtype, uint16_t *out, const float *values, size_t count) {
@@ -107,7 +108,7 @@ float wg_encode_symmetric(int8_t *out, const float *values, size_t count, float 
     // A scale that is subnormal may have been rounded down by enough to need the limits.
     const f32x4 exact = load_some(values + i, count - i) / divisor;
     const f32x4 within = max_f32(min_f32(exact, splat(limit)), splat(-limit));
-    store_some(out + i, (i32x4)(within + ROUNDER), 1, count - i);
+    store_some(out + i, (i32x4)(within + all_f32(ROUNDER)), 1, count - i);
   }
   return scale;
 }

@@ -26,7 +26,7 @@
 WG_INLINE u8x16 spread_bits(u8x16 bytes, int first) {
   const u8x16 which = {0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1};
   const u8x16 spread = look_up(bytes, which + (uint8_t)first);
-  const u8x16 own = {1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
+  const u8x16 own = hoisted((u8x16){1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128});
   return (u8x16)((spread & own) == own);
 }
 
@@ -37,6 +37,6 @@ WG_INLINE u8x16 spread_bits(u8x16 bytes, int first) {
 // Unpacks 32 elements from 16 bytes of nibbles, the low ones first, each of which chooses a level.
 WG_INLINE void store_levels(int8_t *out, const uint8_t *nibbles, i8x16 levels) {
   const u8x16 pairs = load(nibbles);
-  store(out, look_up((u8x16)levels, pairs & 15));
-  store(out + 16, look_up((u8x16)levels, bit_field(pairs, 4, 15)));
+  store(out, look_up(hoisted((u8x16)levels), bit_field(pairs, 0, 15)));
+  store(out + 16, look_up(hoisted((u8x16)levels), bit_field(pairs, 4, 15)));
 }

@@ -8,6 +8,7 @@
 enum {
   F16_SMALLEST_NORMAL = 0x400,
   F16_LARGEST_FINITE = 0x7bff,
+  F16_HIGH_EXPONENT = 0x7800,    // all of the exponent's bits but the lowest
   F16_REBIAS = (127 - 15) << 7,  // of the exponent, in a float's top half
 };
 
@@ -31,7 +32,8 @@ WG_INLINE f32x8 floats_from_bf16(u16x8 halves) {
 // Exact for normal values. Smaller ones come out wrong by up to 2^-15, and those that are not
 // finite come out as 2^16 or more.
 WG_INLINE f32x8 floats_from_normal_f16(u16x8 halves) {
-  return floats_from_halves(halves << 13, ((u16x8)((i16x8)halves >> 3) & 0x8fff) + F16_REBIAS);
+  return floats_from_halves(halves << 13,
+                            ((u16x8)((i16x8)halves >> 3) & all_u16(0x8fff)) + all_u16(F16_REBIAS));
 }
 
 // Exact for every float16, NaN payloads included.
@@ -50,17 +52,19 @@ WG_INLINE f32x8 floats_from_any_f16(u16x8 halves) {
 }
 
 // Gives 0 for a value that is not normal: one whose exponent is all zeros or all ones.
-#define WG_IF_NORMAL(halves) (((halves) + F16_SMALLEST_NORMAL) & 0x7800)
+WG_INLINE u16x8 if_normal(u16x8 halves) {
+  return (halves + all_u16(F16_SMALLEST_NORMAL)) & all_u16(F16_HIGH_EXPONENT);
+}
 
 // Exact. Nearly all the values of a real table are normal, and those take a third of the work.
 WG_INLINE f32x8 floats_from_f16(u16x8 halves) {
-  if (WG_LIKELY(none_is_zero(WG_IF_NORMAL(halves)))) return floats_from_normal_f16(halves);
-  return floats_from_any_f16(halves);
+  const f32x8 normal = floats_from_normal_f16(halves);
+  return WG_LIKELY(none_is_zero(if_normal(halves))) ? normal : floats_from_any_f16(halves);
 }
 
 WG_INLINE f32x16 floats_from_two_f16(u16x8 first, u16x8 second) {
-  if (WG_LIKELY(none_is_zero(min_u16(WG_IF_NORMAL(first), WG_IF_NORMAL(second)))))
-    return join_floats(floats_from_normal_f16(first), floats_from_normal_f16(second));
+  const f32x16 normal = join_floats(floats_from_normal_f16(first), floats_from_normal_f16(second));
+  if (WG_LIKELY(none_is_zero(min_u16(if_normal(first), if_normal(second))))) return normal;
   return join_floats(floats_from_any_f16(first), floats_from_any_f16(second));
 }
 
@@ -68,7 +72,7 @@ WG_INLINE f32x16 floats_from_two_f16(u16x8 first, u16x8 second) {
 WG_INLINE float load_half(const uint8_t *from) {
   const uint16_t half = load_u16(from);
   uint32_t bits = (uint32_t)(int16_t)half << 13 & 0x8fffffff;
-  if (WG_LIKELY(WG_IF_NORMAL(half))) {
+  if (WG_LIKELY((half + F16_SMALLEST_NORMAL) & F16_HIGH_EXPONENT)) {
     bits += F16_REBIAS << 16;
   } else if ((half & INT16_MAX) > F16_LARGEST_FINITE) {
     bits += 2 * F16_REBIAS << 16;

@@ -73,7 +73,7 @@ WG_INLINE f32x16 load_codes(wg_encoding encoding, int steps, const member *row, 
   WG_UNROLL
   for (size_t v = 0; v < STRIP_VECTORS; v++) {
     const u16x8 words = (u16x8)(v < 2 ? interleave_low : interleave_high)(codes, (u8x16){0});
-    const f32x4 code = (f32x4)(v % 2 ? join_high : join_low)(words, (u16x8){0} + FLOAT_TOP);
+    const f32x4 code = (f32x4)(v % 2 ? join_high : join_low)(words, all_u16(FLOAT_TOP));
     values.quarter[v] = (code - row->base) * row->scale + (steps & BIASES ? row->bias : NO_BIAS);
   }
   return values;

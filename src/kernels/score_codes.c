@@ -36,7 +36,9 @@ WG_INLINE int largest_code(wg_encoding encoding) {
 // Nibbles stay in the 16-bit lanes that they lie in, so each part has every fourth.
 WG_INLINE i16x8 widen(wg_encoding encoding, u8x16 bytes, size_t part) {
   if (encoding == WG_AS_INT4) return (i16x8)((u16x8)bytes << (uint16_t)(12 - 4 * part)) >> 12;
-  if (encoding == WG_AS_UINT4) return (i16x8)((u16x8)bytes >> (uint16_t)(4 * part) & 15);
+  if (encoding == WG_AS_UINT4)
+    return (i16x8)(part < 3 ? (u16x8)bytes >> (uint16_t)(4 * part) & all_u16(15)
+                            : (u16x8)bytes >> 12);
   return encoding == WG_AS_INT8 ? low_i8((i8x16)bytes) : (i16x8)low_u8(bytes);
 }
 
@@ -135,16 +137,19 @@ WG_INLINE void add_step(variant v, const layout *in, scored_rows *at, row_sums *
       sum_each_i32((i32x4[]){(sums)[0].field, (sums)[1].field, (sums)[2].field, (sums)[3].field}))
 
 // Loads four bytes at `offset` of each row.
-WG_INLINE i32x4 load_items(const uint8_t *const *rows, size_t offset) {
+WG_INLINE u32x4 load_items(const uint8_t *const *rows, size_t offset) {
   u32x4 words = {load_u32(rows[0] + offset)};
   WG_UNROLL
   for (size_t r = 1; r < ROWS; r++) words[r] = load_u32(rows[r] + offset);
-  return (i32x4)words;
+  return words;
 }
 
 // Widens the float16 in the top half of each lane. One that is not finite becomes 2^16 or more.
-WG_INLINE f32x4 top_halves(i32x4 words) {
-  return (f32x4)(words >> 3 & (int32_t)0x8fffe000) * 0x1p112F;
+// Read as if it were normal, a subnormal x comes out as (x + 2^-14) / 2, which is then undone.
+WG_INLINE f32x4 top_halves(u32x4 words) {
+  const f32x4 as_normal = (f32x4)((words >> 3 & all_u32(0x0fffe000)) + all_u32(F16_REBIAS << 16));
+  const f32x4 magnitude = min_f32(as_normal, as_normal + (as_normal - all_f32(0x1p-14F)));
+  return (f32x4)((u32x4)magnitude | (words & all_u32(0x80000000)));
 }
 
 // Adds the next group, which has `count` columns.
@@ -160,10 +165,10 @@ WG_INLINE void add_group(variant v, const layout *in, scored_rows *at, size_t co
   }
 
   const bool has_offsets = v.sums || (!v.squares && in->has_offsets);
-  const i32x4 words = load_items(at->scales, at->scale_at);
+  const u32x4 words = load_items(at->scales, at->scale_at);
   f32x4 scale = (f32x4)words, offset = {0};
   if (in->half_scales) {
-    scale = top_halves((i32x4)((u32x4)words << 16));
+    scale = top_halves(words << 16);
     offset = top_halves(words);  // the bias follows the scale
   } else if (has_offsets && in->has_offsets) {
     offset = (f32x4)load_items(at->offsets, at->scale_at);

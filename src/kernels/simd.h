@@ -91,6 +91,32 @@ WG_INLINE f32x4 splat(float value) {
   return (f32x4){value, value, value, value};
 }
 
+// Hides a constant from the compiler, which then keeps it in a local outside any loop. Otherwise it
+// is written out at each use, and newer engines build it there each time, in three instructions.
+WG_INLINE u8x16 hoisted(u8x16 constant) {
+#ifdef __wasm_simd128__
+  __asm__("" : "+r"(constant));
+#endif
+  return constant;
+}
+
+// These give a hoisted constant with the same value in every lane.
+WG_INLINE u8x16 all_u8(uint8_t value) {
+  return hoisted((u8x16){0} + value);
+}
+
+WG_INLINE u16x8 all_u16(uint16_t value) {
+  return (u16x8)hoisted((u8x16)((u16x8){0} + value));
+}
+
+WG_INLINE u32x4 all_u32(uint32_t value) {
+  return (u32x4)hoisted((u8x16)((u32x4){0} + value));
+}
+
+WG_INLINE f32x4 all_f32(float value) {
+  return (f32x4)hoisted((u8x16)splat(value));
+}
+
 // a0 b0 a1 b1 ... a7 b7
 WG_INLINE u8x16 interleave_low(u8x16 a, u8x16 b) {
   return __builtin_shufflevector(a, b, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
@@ -114,7 +140,7 @@ WG_INLINE u32x4 join_high(u16x8 low, u16x8 high) {
 // Gives `byte >> shift & mask` for each byte. x86 cannot shift bytes, so this shifts pairs
 // and lets the mask drop what crosses over.
 WG_INLINE u8x16 bit_field(u8x16 bytes, int shift, uint8_t mask) {
-  return (u8x16)((u16x8)bytes >> (uint16_t)shift) & mask;
+  return (u8x16)((u16x8)bytes >> (uint16_t)shift) & all_u8(mask);
 }
 
 // Lane i is the sum of the lanes of vector i.
@@ -133,7 +159,7 @@ WG_SUM_EACH(sum_each_f32, f32x4)
 // Splits each of the low eight bytes into two fields of `bits`, the lower first.
 WG_INLINE u8x16 split_fields(u8x16 bytes, int bits) {
   const uint8_t mask = (uint8_t)((1 << bits) - 1);
-  return interleave_low(bytes, (u8x16)((u16x8)bytes >> (uint16_t)bits)) & mask;
+  return interleave_low(bytes, (u8x16)((u16x8)bytes >> (uint16_t)bits)) & all_u8(mask);
 }
 
 #ifdef __wasm_simd128__
@@ -186,7 +212,7 @@ WG_BINARY(dot_pairs, i32x4, i16x8, wasm_i32x4_dot_i16x8,
           a[2 * i] * b[2 * i] + a[2 * i + 1] * b[2 * i + 1])
 
 WG_INLINE i32x4 sum_pairs(i16x8 lanes) {
-  return dot_pairs(lanes, (i16x8){0} + 1);
+  return dot_pairs(lanes, (i16x8)all_u16(1));
 }
 
 // Whether any lane of a comparison's result is true.
@@ -207,7 +233,7 @@ WG_INLINE bool none_is_zero(u16x8 lanes) {
 }
 
 WG_INLINE f32x4 magnitudes(f32x4 values) {
-  return (f32x4)((i32x4)values & INT32_MAX);
+  return (f32x4)((u32x4)values & all_u32(INT32_MAX));
 }
 
 WG_INLINE f32x4 square_roots(f32x4 values) {
@@ -236,5 +262,5 @@ WG_INLINE f32x16 floats_from_i8(i8x16 values) {
 // row, and this picks the part that the vector before it did not have.
 WG_INLINE u8x16 last_bytes(size_t count) {
   const i8x16 from_end = {15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0};
-  return (u8x16)(from_end < (int8_t)count);
+  return hoisted((u8x16)(from_end < (int8_t)count));
 }

@@ -14,7 +14,7 @@ WG_INLINE void unpack(int bits, wg_tile *tile, int8_t *out, const wg_fields *fro
                       const int64_t *rows) {
   const size_t per_byte = 8 / (size_t)bits, step = VECTOR_BYTES / per_byte;
   const size_t width = tile->width, count = tile->count;
-  const u8x16 top = (u8x16){0} + (uint8_t)(from->encoding == WG_AS_UINT4 ? 0 : 1 << (bits - 1));
+  const u8x16 top = all_u8((uint8_t)(from->encoding == WG_AS_UINT4 ? 0 : 1 << (bits - 1)));
   for (size_t r = 0; r < count; r++) {
     // Whole bytes are unpacked, so a row may bring a few of its neighbours' fields.
     const uint64_t first = (uint64_t)rows[r] * from->stride;

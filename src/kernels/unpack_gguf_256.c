@@ -13,7 +13,7 @@ static void store_scaled(float *out, u8x16 bytes, float factor) {
 WG_INLINE u8x16 move_bits(u8x16 bytes, int from, uint8_t mask, int to) {
   const u16x8 moved =
       from < to ? (u16x8)bytes << (uint16_t)(to - from) : (u16x8)bytes >> (uint16_t)(from - to);
-  return (u8x16)moved & (uint8_t)(mask << to);
+  return (u8x16)moved & all_u8((uint8_t)(mask << to));
 }
 
 // Each half of a block has 32 bytes of 2-bit fields: 32 elements in their lowest two bits, the next
@@ -42,7 +42,7 @@ WG_INLINE void unpack_q3_k(wg_unpacked out, const uint8_t *block) {
     WG_UNROLL
     for (int i = 0; i < 4; i++) {
       const u8x16 q = bit_field(fields, 2 * i, 3) | move_bits(thirds, i, 1, 2);
-      store(out.codes + first_element(v, i), q - 4);
+      store(out.codes + first_element(v, i), q - all_u8(4));
     }
   }
   const uint64_t low = load_u64(block + 96);
@@ -97,7 +97,7 @@ WG_INLINE void unpack_q6_k(wg_unpacked out, const uint8_t *block) {
     WG_UNROLL
     for (int i = 0; i < 4; i++) {
       const u8x16 q = bit_field(pairs[i % 2], i / 2 * 4, 15) | move_bits(tops, 2 * i, 3, 4);
-      store(out.codes + first_element(v, i), q - 32);
+      store(out.codes + first_element(v, i), q - all_u8(32));
     }
   }
   store_scaled(out.scales, load(block + 192), load_half(block + 208));

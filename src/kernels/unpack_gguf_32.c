@@ -8,12 +8,12 @@ WG_INLINE void unpack_nibbles(wg_unpacked out, const uint8_t *block, bool has_bi
   const uint8_t *fifth = block + (has_bias ? 4 : 2);
   const u8x16 nibbles = load(fifth + (has_fifth ? 4 : 0));
   const u8x16 fifths = (u8x16)((u32x4){0} + load_u32(fifth));
-  const uint8_t centre = has_bias ? 0 : has_fifth ? 16 : 8;
+  const uint8_t centre = has_fifth ? 16 : 8;
   WG_UNROLL
   for (int half = 0; half < 2; half++) {
     u8x16 q = bit_field(nibbles, 4 * half, 15);
-    if (has_fifth) q |= spread_bits(fifths, 2 * half) & 16;
-    store(out.codes + 16 * half, q - centre);
+    if (has_fifth) q |= spread_bits(fifths, 2 * half) & all_u8(16);
+    store(out.codes + 16 * half, has_bias ? q : q - all_u8(centre));
   }
 }
 

@@ -51,7 +51,7 @@ static void bound_lengths(scan *state) {
     const f32x4 squares = load_f32(state->estimates.squares + at);
     const f32x4 sizes = load_f32(state->estimates.sizes + at);
     const f32x4 length = square_roots(squares);
-    const i32x4 trusted = (sizes > WG_MIN_SQUARE) & (sizes < WG_MAX_SQUARE);
+    const i32x4 trusted = (sizes > all_f32(WG_MIN_SQUARE)) & (sizes < all_f32(WG_MAX_SQUARE));
     state->bounds[at / ROWS] = (row_bounds){length, squares - rounding * sizes,
                                             (f32x4)((i32x4)(sizes / length) | ~trusted)};
   }
