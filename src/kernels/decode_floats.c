@@ -17,7 +17,7 @@ void wg_decode_float64(float *out, const wg_span *span) {
 }
 
 WG_INLINE f32x8 widen(wg_dtype dtype, u16x8 halves) {
-  return dtype == WG_FLOAT16 ? floats_from_f16(halves) : floats_from_bf16(halves);
+  return dtype == WG_FLOAT16 ? floats_from_any_f16(halves) : floats_from_bf16(halves);
 }
 
 WG_INLINE void store_eight(float *out, f32x8 floats) {
@@ -28,6 +28,12 @@ WG_INLINE void store_eight(float *out, f32x8 floats) {
 WG_INLINE void decode_halves(wg_dtype dtype, float *out, const wg_span *span) {
   const uint8_t *at = span->data + span->first * sizeof(uint16_t);
   size_t left = span->count;
+  for (; dtype == WG_FLOAT16 && left >= 16; left -= 16, at += 2 * VECTOR_BYTES, out += 16) {
+    const u16x8 first = (u16x8)load(at), second = (u16x8)load(at + VECTOR_BYTES);
+    store_eight(out, floats_from_normal_f16(first));
+    store_eight(out + 8, floats_from_normal_f16(second));
+    if (!all_normal_f16(first, second)) break;
+  }
   for (; left >= 8; left -= 8, at += VECTOR_BYTES, out += 8)
     store_eight(out, widen(dtype, (u16x8)load(at)));
   for (; left > 0; left--, at += sizeof(uint16_t))

@@ -36,36 +36,28 @@ WG_INLINE f32x8 floats_from_normal_f16(u16x8 halves) {
                             ((u16x8)((i16x8)halves >> 3) & all_u16(0x8fff)) + all_u16(F16_REBIAS));
 }
 
-// Exact for every float16, NaN payloads included.
+// Exact for every float16, NaN payloads included, in twice the work.
 WG_INLINE f32x8 floats_from_any_f16(u16x8 halves) {
-  const u16x8 magnitude = halves & INT16_MAX;
-  const u16x8 is_special = (u16x8)((i16x8)magnitude > F16_LARGEST_FINITE);
-  const u16x8 is_normal = (u16x8)((i16x8)magnitude >= F16_SMALLEST_NORMAL);
+  const u16x8 magnitude = halves & all_u16(INT16_MAX);
+  const u16x8 is_special = (u16x8)((i16x8)magnitude > (i16x8)all_u16(F16_LARGEST_FINITE));
+  const u16x8 is_normal = (u16x8)((i16x8)magnitude > (i16x8)all_u16(F16_SMALLEST_NORMAL - 1));
   const u16x8 normal = magnitude & is_normal;
-  const i16x8 subnormal = (i16x8)(magnitude ^ normal);
-  const u16x8 rebias = (is_normal & F16_REBIAS) + (is_special & F16_REBIAS);
+  const u16x8 rebias = (is_normal & all_u16(F16_REBIAS)) + (is_special & all_u16(F16_REBIAS));
   const f32x8 rest =
       floats_from_halves(normal << 13, ((normal >> 3) + rebias) | (halves ^ magnitude));
+  const f32x8 fractions = floats_from_halves(magnitude ^ normal, (u16x8){0});
+  const f32x4 smallest = all_f32(0x1p-24F);
   return (f32x8){
-      (f32x4)((u32x4)rest.low | (u32x4)(floats_from_i32(low_i16(subnormal)) * 0x1p-24F)),
-      (f32x4)((u32x4)rest.high | (u32x4)(floats_from_i32(high_i16(subnormal)) * 0x1p-24F))};
+      (f32x4)((u32x4)rest.low | (u32x4)(floats_from_i32((i32x4)fractions.low) * smallest)),
+      (f32x4)((u32x4)rest.high | (u32x4)(floats_from_i32((i32x4)fractions.high) * smallest))};
 }
 
-// Gives 0 for a value that is not normal: one whose exponent is all zeros or all ones.
-WG_INLINE u16x8 if_normal(u16x8 halves) {
-  return (halves + all_u16(F16_SMALLEST_NORMAL)) & all_u16(F16_HIGH_EXPONENT);
-}
-
-// Exact. Nearly all the values of a real table are normal, and those take a third of the work.
-WG_INLINE f32x8 floats_from_f16(u16x8 halves) {
-  const f32x8 normal = floats_from_normal_f16(halves);
-  return WG_LIKELY(none_is_zero(if_normal(halves))) ? normal : floats_from_any_f16(halves);
-}
-
-WG_INLINE f32x16 floats_from_two_f16(u16x8 first, u16x8 second) {
-  const f32x16 normal = join_floats(floats_from_normal_f16(first), floats_from_normal_f16(second));
-  if (WG_LIKELY(none_is_zero(min_u16(if_normal(first), if_normal(second))))) return normal;
-  return join_floats(floats_from_any_f16(first), floats_from_any_f16(second));
+// Says whether no exponent is all zeros or all ones. That holds for long runs of a real table, so
+// loops go the quick way until it fails. They then stay on the other, since a table of many zeros
+// would make a branch for each vector a matter of chance.
+WG_INLINE bool all_normal_f16(u16x8 first, u16x8 second) {
+  const u16x8 one = all_u16(F16_SMALLEST_NORMAL), high_bits = all_u16(F16_HIGH_EXPONENT);
+  return none_is_zero(min_u16((first + one) & high_bits, (second + one) & high_bits));
 }
 
 // Loads one float16, exactly.

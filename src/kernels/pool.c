@@ -59,7 +59,8 @@ WG_INLINE f32x16 load_floats(wg_encoding encoding, const uint8_t *row, size_t co
   }
   const uint8_t *at = row + column * sizeof(uint16_t);
   const u16x8 first = (u16x8)load(at), second = (u16x8)load(at + VECTOR_BYTES);
-  if (encoding == WG_AS_FLOAT16) return floats_from_two_f16(first, second);
+  if (encoding == WG_AS_FLOAT16)
+    return join_floats(floats_from_any_f16(first), floats_from_any_f16(second));
   return join_floats(floats_from_bf16(first), floats_from_bf16(second));
 }
 
@@ -84,6 +85,22 @@ WG_INLINE f32x4 take_in(int steps, f32x4 so_far, f32x4 next, const member *row) 
   return so_far + (steps & WEIGHTS ? next * row->weight : next);
 }
 
+// Adds a strip of float16 rows for as long as all its values are normal. Gives the row after those.
+WG_INLINE const member *add_normal_f16(f32x4 *strip, const member *row, const member *end,
+                                       size_t column) {
+  do {
+    const uint8_t *at = row->values + column * sizeof(uint16_t);
+    const u16x8 first = (u16x8)load(at), second = (u16x8)load(at + VECTOR_BYTES);
+    const f32x16 values =
+        join_floats(floats_from_normal_f16(first), floats_from_normal_f16(second));
+    if (!all_normal_f16(first, second)) break;
+    WG_UNROLL
+    for (size_t v = 0; v < STRIP_VECTORS; v++)
+      strip[v] = take_in(WEIGHTS, strip[v], values.quarter[v], row);
+  } while (++row < end);
+  return row;
+}
+
 // Pools whole strips, from `column` up to `end`.
 WG_INLINE void pool_strips(wg_encoding encoding, int steps, float *out, const members *in,
                            size_t column, size_t end) {
@@ -94,13 +111,14 @@ WG_INLINE void pool_strips(wg_encoding encoding, int steps, float *out, const me
     WG_UNROLL
     for (size_t v = 0; v < STRIP_VECTORS; v++) strip[v] = load_f32(out + column + 4 * v);
     const member *row = in->rows;
-    do {
+    if (encoding == WG_AS_FLOAT16) row = add_normal_f16(strip, row, last, column);
+    for (; row < last; row++) {
       const f32x16 values = wg_is_coded(encoding) ? load_codes(encoding, steps, row, column, flip)
                                                   : load_floats(encoding, row->values, column);
       WG_UNROLL
       for (size_t v = 0; v < STRIP_VECTORS; v++)
         strip[v] = take_in(steps, strip[v], values.quarter[v], row);
-    } while (++row < last);
+    }
     WG_UNROLL
     for (size_t v = 0; v < STRIP_VECTORS; v++) store_f32(out + column + 4 * v, strip[v]);
   } while ((column += STRIP) < end);
@@ -114,7 +132,7 @@ typedef void strip_kernel(float *out, const members *in, size_t column, size_t e
   }
 STRIP_KERNEL(max_float32, WG_AS_FLOAT32, MAX)
 STRIP_KERNEL(sum_float32, WG_AS_FLOAT32, WEIGHTS)
-STRIP_KERNEL(sum_float16, WG_AS_FLOAT16, WEIGHTS)
+STRIP_KERNEL(sum_weighted_float16, WG_AS_FLOAT16, WEIGHTS)
 STRIP_KERNEL(sum_bfloat16, WG_AS_BFLOAT16, WEIGHTS)
 STRIP_KERNEL(sum_bytes, WG_AS_UINT8, 0)
 STRIP_KERNEL(sum_biased_bytes, WG_AS_UINT8, BIASES)
@@ -123,10 +141,42 @@ STRIP_KERNEL(sum_nibbles, WG_AS_UINT4, 0)
 STRIP_KERNEL(sum_biased_nibbles, WG_AS_UINT4, BIASES)
 STRIP_KERNEL(sum_weighted_nibbles, WG_AS_UINT4, BIASES | WEIGHTS)
 
+// Moving a float16's bits into place gives 2^-112 times its value, subnormal or not, and sums of
+// those round as the true sums do. Only infinity and NaN come out wrong, so their strip is redone.
+static void sum_float16(float *out, const members *in, size_t column, size_t end) {
+  const member *const last = in->end;
+  do {
+    f32x4 strip[STRIP_VECTORS];
+    WG_UNROLL
+    for (size_t v = 0; v < STRIP_VECTORS; v++)
+      strip[v] = load_f32(out + column + 4 * v) * all_f32(0x1p-112F);
+    u16x8 largest = {0};
+    const member *row = in->rows;
+    do {
+      WG_UNROLL
+      for (size_t v = 0; v < STRIP_VECTORS; v += 2) {
+        const u16x8 halves = (u16x8)load(row->values + column * sizeof(uint16_t) + 8 * v);
+        const f32x8 moved =
+            floats_from_halves(halves << 13, (u16x8)((i16x8)halves >> 3) & all_u16(0x8fff));
+        strip[v] += moved.low;
+        strip[v + 1] += moved.high;
+        largest = max_u16(largest, halves + halves);
+      }
+    } while (++row < last);
+    if (any_lane((i32x4)(largest > 2 * F16_LARGEST_FINITE))) {
+      sum_weighted_float16(out, in, column, column + STRIP);
+      continue;
+    }
+    WG_UNROLL
+    for (size_t v = 0; v < STRIP_VECTORS; v++)
+      store_f32(out + column + 4 * v, strip[v] * all_f32(0x1p112F));
+  } while ((column += STRIP) < end);
+}
+
 static strip_kernel *sum_kernel(const wg_tile *tile, bool weighted) {
   if (tile->encoding == WG_AS_FLOAT32) return sum_float32;
-  if (!wg_is_coded(tile->encoding))
-    return tile->encoding == WG_AS_FLOAT16 ? sum_float16 : sum_bfloat16;
+  if (tile->encoding == WG_AS_FLOAT16) return weighted ? sum_weighted_float16 : sum_float16;
+  if (tile->encoding == WG_AS_BFLOAT16) return sum_bfloat16;
   const bool nibbles = tile->encoding >= WG_AS_INT4;
   if (weighted) return nibbles ? sum_weighted_nibbles : sum_weighted_bytes;
   if (tile->has_biases) return nibbles ? sum_biased_nibbles : sum_biased_bytes;

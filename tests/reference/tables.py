@@ -162,7 +162,9 @@ def decoded():
     """Each table's rows, and float32 sums of them in order."""
     bags = rng.integers(0, 9, (3, 21))
     weights = floats(3, 21)
-    for name, (table, values) in tables(9):
+    infinite = floats(9, 50).astype("float16")
+    infinite[2, 20], infinite[4, 49], infinite[:, 3] = np.inf, -np.inf, 65504
+    for name, (table, values) in [*tables(9), ("float16 with infinities", plain(infinite))]:
         sums, weighted = np.zeros((2, 3, values.shape[1]), "float32")
         for column in range(bags.shape[1]):
             sums += values[bags[:, column]]
