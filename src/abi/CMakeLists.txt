@@ -8,10 +8,8 @@ function(add_wasm_module name)
                       -sINITIAL_MEMORY=256KB -sTOTAL_STACK=128KB -Wno-version-check)
   # Or a first build compiles libc++, OpenGL and more, only for the linker to drop them.
   target_link_options(${name} PRIVATE -sDEFAULT_TO_CXX=0 -sAUTO_NATIVE_LIBRARIES=0)
-  # An engine optimises a small function sooner than a large one that has swallowed it. The skipped
-  # pass would put the constants that kernels/simd.h hoists back into their loops.
-  target_link_options(${name} PRIVATE
-                      -sBINARYEN_EXTRA_PASSES=--one-caller-inline-max-function-size=8,--skip-pass=precompute-propagate,--converge)
+  # An engine optimises a small function sooner than a large one that has swallowed it.
+  target_link_options(${name} PRIVATE -sBINARYEN_EXTRA_PASSES=--one-caller-inline-max-function-size=8,--converge)
   # core/memory.c decides how far memory grows.
   target_link_options(${name} PRIVATE -Wl,--wrap=emscripten_resize_heap)
 endfunction()

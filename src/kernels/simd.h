@@ -91,13 +91,17 @@ WG_INLINE f32x4 splat(float value) {
   return (f32x4){value, value, value, value};
 }
 
-// Hides a constant from the compiler, which then keeps it in a local outside any loop. Otherwise it
-// is written out at each use, and newer engines build it there each time, in three instructions.
-WG_INLINE u8x16 hoisted(u8x16 constant) {
 #ifdef __wasm_simd128__
-  __asm__("" : "+r"(constant));
+// Because it is weak, no optimiser knows that this is 0.
+__attribute__((weak)) const uint8_t wg_hidden_zero = 0;
+#else
+enum { wg_hidden_zero = 0 };
 #endif
-  return constant;
+
+// Disguises a constant, so that it is kept in a local outside any loop. Otherwise it is written out
+// at each use, and newer engines build it there each time, in three instructions.
+WG_INLINE u8x16 hoisted(u8x16 constant) {
+  return constant | (uint8_t)wg_hidden_zero;
 }
 
 // These give a hoisted constant with the same value in every lane.
