@@ -80,6 +80,23 @@ function chooseIds(tokens, words, count) {
 /** Keeps a file's control characters from reaching the terminal. */
 const printable = (/** @type {string} */ text) => text.replace(/\p{Cc}/gu, encodeURIComponent);
 
+/**
+ * Loads the table, and closes the file.
+ * @param {import('wasm-gather').TensorFile} file
+ * @param {string | undefined} given
+ */
+async function loadTable(file, given) {
+  try {
+    const name = given ?? guessTable(file.tensors);
+    const stored = await file.load(name);
+    // In a model2vec file with a quantised vocabulary, tokens share rows.
+    const shared = name === 'embeddings' && file.tensors.some((each) => each.name === 'mapping');
+    return { name, stored, mapping: shared ? await file.load('mapping') : undefined };
+  } finally {
+    await file.close();
+  }
+}
+
 async function main() {
   const { values, positionals } = parseArgs({
     options: { tensor: { type: 'string' } },
@@ -90,13 +107,7 @@ async function main() {
   const path = resolve(process.env.INIT_CWD ?? '', given);
 
   const wg = await init();
-  const file = await wg.open(path);
-  const name = values.tensor ?? guessTable(file.tensors);
-  const stored = await file.load(name);
-  // In a model2vec file with a quantised vocabulary, tokens share rows.
-  const shared = name === 'embeddings' && file.tensors.some((tensor) => tensor.name === 'mapping');
-  const mapping = shared ? await file.load('mapping') : undefined;
-  await file.close();
+  const { name, stored, mapping } = await loadTable(await wg.open(path), values.tensor);
   if (stored.shape.length !== 2) throw new Error(`${name} has rank ${stored.shape.length}, not 2`);
   const table = mapping ? wg.embeddingLookup(stored, mapping, { dequantize: false }) : stored;
 
