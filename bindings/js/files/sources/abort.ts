@@ -65,6 +65,8 @@ export async function cancellable<T>(
   if (signal !== undefined && typeof signal.addEventListener !== 'function') {
     invalid(`signal must be an AbortSignal, not ${show(signal)}`);
   }
+  // Making a signal and its listeners takes longer than a small read from memory.
+  if (!signal && also && !also.aborted) return work(also);
   try {
     return await withSignal([also, signal], work);
   } catch (error) {
