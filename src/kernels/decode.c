@@ -7,7 +7,7 @@
 // clang-format off
 #define NO_KERNELS                   {.decode = NULL}
 #define DECODED(decoder)             {.decode = wg_decode_##decoder}
-#define PLAIN(decoder, stored)       {wg_decode_##decoder, .encoding = WG_AS_##stored}
+#define STORED(decoder, stored)      {wg_decode_##decoder, .encoding = WG_AS_##stored}
 #define BLOCKS(name, stored, biases) {wg_decode_blocks, wg_unpack_##name, WG_AS_##stored, 32, biases, true}
 #define GROUPS(name, group, biases)  {wg_decode_blocks, wg_unpack_##name, WG_AS_OTHER, group, biases, false}
 // clang-format on

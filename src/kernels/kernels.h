@@ -29,15 +29,15 @@ void wg_copy_runs(uint8_t *out, const wg_runs *runs, size_t count);
 // instruction, but these loads miss the cache together, where a copy would miss run after run.
 void wg_prefetch_runs(const wg_runs *runs, size_t count);
 
-// How many runs are prefetched together, and then used.
+// How many runs are prefetched together, and then copied.
 #define WG_PREFETCH_RUNS 16
 
 typedef enum { WG_PREFETCH_COPIES, WG_PREFETCH_DECODING, WG_PREFETCH_FLOATS } wg_prefetch_use;
 
-// Prefetching pays for runs of several cache lines, in a table too large to be cached. The limits
-// are measured. A processor that is busy decoding cannot load far ahead, so decoding gains on
-// smaller tables than copying does. Loops that read floats in place already overlap their cache
-// misses, so they gain only on larger tables.
+// Prefetching pays in a table too large to be cached. The limits are measured. A processor that is
+// busy decoding cannot load far ahead, so decoding gains on smaller tables and narrower runs than
+// copying does. Loops that read floats in place already overlap their cache misses, so they gain
+// only on larger tables.
 static inline bool wg_prefetch_pays(wg_prefetch_use use, int64_t table_bytes, size_t run_bytes) {
   enum { KIB = 1 << 10, MIB = 1 << 20, NARROWEST = 128 };
   if (run_bytes < NARROWEST && use != WG_PREFETCH_DECODING) return false;

@@ -3,18 +3,18 @@
 
 #include "kernels/kernels.h"
 #include "ops/execute/execute.h"
-#include "ops/execute/reader.h"
+#include "ops/execute/tiler.h"
 #include "ops/indices.h"
 
 int64_t wg_pool_workspace(const wg_plan *plan) {
-  return plan->params.dtype == WG_FLOAT32 ? 0 : WG_READER_ROWS * plan->run * (int64_t)sizeof(float);
+  return plan->params.dtype == WG_FLOAT32 ? 0 : WG_TILER_ROWS * plan->run * (int64_t)sizeof(float);
 }
 
 typedef struct {
   const wg_plan *plan;
   const wg_operands *in;
   wg_rows rows;
-  wg_reader reader;
+  wg_tiler tiler;
   float weights[WG_TILE_ROWS];  // of the rows in the tile
   float *out;                   // the current bag's row
   size_t pooled;                // how many rows are in it
@@ -38,12 +38,12 @@ static size_t take_members(pooling *state, size_t end) {
 }
 
 static void pool_members(pooling *state, size_t count) {
-  const wg_tile *tile = &state->reader.tile;
+  const wg_tile *tile = &state->tiler.tile;
   const bool maxima = state->plan->bag.mode == WG_BAG_MAX;
-  const size_t max = state->reader.max_rows;
+  const size_t max = state->tiler.max_rows;
   for (size_t first = 0; first < count; first += tile->count, state->pooled += tile->count) {
-    wg_reader_take(&state->reader, state->rows.tile + first,
-                   count - first < max ? count - first : max);
+    wg_tiler_take(&state->tiler, state->rows.tile + first,
+                  count - first < max ? count - first : max);
     if (maxima && state->pooled == 0)
       memcpy(state->out, tile->values.rows[0], tile->width * sizeof(float));
     wg_pool(state->out, tile, maxima, state->in->weights ? state->weights + first : NULL);
@@ -63,8 +63,8 @@ void wg_execute_pool(const wg_plan *plan, const wg_operands *in, float *out, flo
   const size_t bags = (size_t)plan->result.shape.dims[0];
   pooling state = {.plan = plan, .in = in};
   wg_rows_of_plan(&state.rows, plan, in);
-  wg_reader_start(&state.reader, &state.rows,
-                  plan->bag.mode == WG_BAG_MAX ? WG_FOR_MAXIMA : WG_FOR_SUMS, workspace);
+  wg_tiler_start(&state.tiler, &state.rows,
+                 plan->bag.mode == WG_BAG_MAX ? WG_FOR_MAXIMA : WG_FOR_SUMS, workspace);
   for (size_t bag = 0; bag < bags; bag++, out += width) {
     state.out = memset(out, 0, width * sizeof *out);
     state.pooled = 0;

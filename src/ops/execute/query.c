@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "ops/execute/reader.h"
+#include "ops/execute/tiler.h"
 #include "ops/row_layout.h"
 
 // A bound on the error of a float32 sum holds only while that error is a small fraction.
@@ -17,11 +17,11 @@ static double query_bytes(double width, double k, wg_dtype dtype) {
   return sizeof(wg_hit) * k + sizeof(double) * (doubles + ceil(width / 2) + ceil(width / 32));
 }
 
-// After the queries come a row to rescore, the reader's rows, and every query's codes.
+// After the queries come a row to rescore, the tiler's rows, and every query's codes.
 double wg_search_workspace(wg_dtype query_dtype, double queries, double width, double k) {
   const double codes = sizeof(int16_t) * (width + (double)WG_CODE_PADDING);
   return queries * (sizeof(wg_query) + query_bytes(width, k, query_dtype) + codes) +
-         width * (sizeof(double) + WG_READER_ROWS * sizeof(float));
+         width * (sizeof(double) + WG_TILER_ROWS * sizeof(float));
 }
 
 // The queries of a whole batch share their part of the codes. Any others have a part each.
@@ -90,7 +90,7 @@ void wg_search_start(wg_search *search, const wg_tensor *given, void *workspace)
   }
   search->rescored = next;
   search->converted = (float *)(next + width * sizeof(double));
-  place_codes(search, (int16_t *)(search->converted + WG_READER_ROWS * width));
+  place_codes(search, (int16_t *)(search->converted + WG_TILER_ROWS * width));
 }
 
 // ---- Thresholds ---------------------------------------------------------------------------------

@@ -3,7 +3,7 @@
 // every row exactly, at about the cost of the estimates.
 #include "kernels/simd.h"
 #include "ops/execute/query.h"
-#include "ops/execute/reader.h"
+#include "ops/execute/tiler.h"
 #include "ops/row_layout.h"
 
 enum { ROWS = WG_SCORED_ROWS };
@@ -18,7 +18,7 @@ typedef struct {
   wg_candidates candidates;
   wg_rows rows;
   size_t first;  // how many candidates came before the latest rows
-  wg_reader reader;
+  wg_tiler tiler;
   wg_estimates estimates;
   row_bounds bounds[WG_TILE_ROWS / ROWS];
 } scan;
@@ -47,7 +47,7 @@ static void score_bits(const scan *state, size_t count) {
 // A length's error is at most that of its square over the length, so `size` covers that too.
 static void bound_lengths(scan *state) {
   const float rounding = (float)state->search->rounding;
-  for (size_t at = 0; at < state->reader.tile.count; at += ROWS) {
+  for (size_t at = 0; at < state->tiler.tile.count; at += ROWS) {
     const f32x4 squares = load_f32(state->estimates.squares + at);
     const f32x4 sizes = load_f32(state->estimates.sizes + at);
     const f32x4 length = square_roots(squares);
@@ -63,11 +63,11 @@ WG_INLINE i32x4 hopeless(f32x4 dots, const row_bounds *row, wg_threshold limit) 
                     (limit.by_square * row->min_square + limit.by_size * row->size);
 }
 
-// `position` counts in the reader's tile, which starts at `first` of the latest rows.
+// `position` counts in the tiler's tile, which starts at `first` of the latest rows.
 static void rescore(const scan *state, wg_query *query, size_t first, size_t position) {
   const wg_search *search = state->search;
   const wg_tensor *slab = state->rows.table;
-  const wg_tile *tile = &state->reader.tile;
+  const wg_tile *tile = &state->tiler.tile;
   const int64_t row = state->rows.tile[first + position];
   wg_vector values = {.floats = (const float *)tile->values.rows[position]};
   if (wg_exceeds_float32(slab->dtype)) {
@@ -82,7 +82,7 @@ static void rescore(const scan *state, wg_query *query, size_t first, size_t pos
 // out along with the first. A dot product needs only their sizes.
 static size_t estimate(scan *state, size_t done) {
   const wg_search *search = state->search;
-  const wg_tile *tile = &state->reader.tile;
+  const wg_tile *tile = &state->tiler.tile;
   const wg_query *queries = search->queries + done;
   const wg_estimate_mode mode = done > 0                          ? WG_ESTIMATE_DOTS
                                 : search->metric == WG_METRIC_DOT ? WG_ESTIMATE_SIZES
@@ -103,7 +103,7 @@ static size_t estimate(scan *state, size_t done) {
 // Scores `count` of the latest rows, from `first` on.
 static void score_values(scan *state, size_t first, size_t count) {
   const wg_search *search = state->search;
-  wg_reader_take(&state->reader, state->rows.tile + first, (count + ROWS - 1) / ROWS * ROWS);
+  wg_tiler_take(&state->tiler, state->rows.tile + first, (count + ROWS - 1) / ROWS * ROWS);
   for (size_t done = 0; done < search->query_count;) {
     const size_t queries = estimate(state, done);
     for (size_t i = 0; i < queries; i++, done++) {
@@ -147,11 +147,11 @@ void wg_search_add(wg_search *search, const wg_tensor *given, wg_candidates cand
   scan state = {.search = search, .candidates = candidates};
   wg_rows_of_list(&state.rows, &slab, &layout, candidates.rows, candidates.count);
   wg_rows_interleave(&state.rows);
-  wg_reader_start(&state.reader, &state.rows,
-                  search->query_count > 1 ? WG_FOR_MANY_QUERIES : WG_FOR_ONE_QUERY,
-                  search->converted);
-  if (!bits) wg_prepare_queries(search, &slab, &state.reader.tile);
-  const size_t max = state.reader.max_rows;
+  wg_tiler_start(&state.tiler, &state.rows,
+                 search->query_count > 1 ? WG_FOR_MANY_QUERIES : WG_FOR_ONE_QUERY,
+                 search->converted);
+  if (!bits) wg_prepare_queries(search, &slab, &state.tiler.tile);
+  const size_t max = state.tiler.max_rows;
   for (size_t count; (count = wg_rows_next(&state.rows, WG_TILE_ROWS)) > 0; state.first += count) {
     for (size_t spare = count; spare % ROWS; spare++) state.rows.tile[spare] = state.rows.tile[0];
     if (bits) score_bits(&state, count);

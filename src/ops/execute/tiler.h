@@ -18,10 +18,10 @@ typedef struct {
   size_t row_bytes;
 } wg_strided;
 
-typedef struct wg_reader wg_reader;
-typedef void wg_row_converter(wg_reader *reader, const int64_t *rows);
+typedef struct wg_tiler wg_tiler;
+typedef void wg_row_converter(wg_tiler *tiler, const int64_t *rows);
 
-struct wg_reader {
+struct wg_tiler {
   wg_tile tile;
   size_t max_rows;  // of a tile; a multiple of four
 
@@ -31,12 +31,11 @@ struct wg_reader {
   float *workspace;
 };
 
-// The reader's workspace is this many rows of float32. It needs none for a table of float32.
-enum { WG_READER_ROWS = 6 };
+// The tiler's workspace is this many rows of float32. It needs none for a table of float32.
+enum { WG_TILER_ROWS = 6 };
 
-void wg_reader_start(wg_reader *reader, const wg_rows *source, wg_purpose purpose,
-                     float *workspace);
+void wg_tiler_start(wg_tiler *tiler, const wg_rows *source, wg_purpose purpose, float *workspace);
 
 // Makes the tile hold these rows, which are at most `max_rows`. The list must extend to a multiple
 // of four.
-void wg_reader_take(wg_reader *reader, const int64_t *rows, size_t count);
+void wg_tiler_take(wg_tiler *tiler, const int64_t *rows, size_t count);

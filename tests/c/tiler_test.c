@@ -1,4 +1,4 @@
-// However the reader brings a table's rows to the kernels, a bag and a search must give what they
+// However the tiler brings a table's rows to the kernels, a bag and a search must give what they
 // give on the decoded table. Every allocation is exact, so ASan sees a kernel step past a row's
 // end.
 #include <math.h>
