@@ -40,7 +40,7 @@ wg_status wg_job_mark(wg_job *job, size_t first, size_t count, wg_piece_state st
   WG_REQUIRE(first <= job->count && count <= job->count - first, WG_INVALID_ARGUMENT,
              "%zu pieces from piece %zu on are not among the job's %zu", count, first, job->count);
   uint8_t *states = job->states;
-  // A piece only moves on to a later state.
+  // A piece only moves on to a later state, and none is later than supplied.
   if (state == WG_PIECE_SUPPLIED && count > 0) {
     memset(states + first, WG_PIECE_SUPPLIED, count);
     return WG_OK;

@@ -29,7 +29,7 @@ void wg_scale_groups(float *out, const wg_span *given) {
     store_f32(out + i, span.bias ? values + load_f32(span.bias + i) : values);
   }
   for (size_t group = i; i < span.count; group++) {
-    const float zero = span.zero_point ? (float)span.zero_point[group] : 0;
+    const float zero = wg_zero_point_of(&span, group);
     const float scale = span.scale ? span.scale[group] : 1;
     const float bias = span.bias ? span.bias[group] : NO_BIAS;
     const size_t end = span.count - i < span.group ? span.count : i + span.group;

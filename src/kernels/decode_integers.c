@@ -35,10 +35,6 @@ WG_INLINE f32x16 load_strip(unsigned bits, const uint8_t *at, uint16_t flip) {
   return floats_from_i8((i8x16)(bits == 4 ? nibbles : split_fields(nibbles, 2)));
 }
 
-static inline float zero_point_of(const wg_span *span, size_t group) {
-  return span->zero_point ? (float)span->zero_point[group] : 0;
-}
-
 // Decodes whole strips that start on a byte, from `start` of the span and with the scale of
 // `group`.
 WG_INLINE void decode_strips_of(unsigned bits, float *out, const wg_span *given, size_t start,
@@ -47,7 +43,7 @@ WG_INLINE void decode_strips_of(unsigned bits, float *out, const wg_span *given,
   const signedness sign = signedness_of(span.dtype);
   const uint8_t *at = span.data + (span.first + start) * bits / 8;
   for (out += start; count > 0; group++) {
-    const float zero = zero_point_of(&span, group) + sign.shift, scale = span.scale[group];
+    const float zero = wg_zero_point_of(&span, group) + sign.shift, scale = span.scale[group];
     const size_t now = count < span.group ? count : span.group;
     const float *end = out + now;
     do {
@@ -79,7 +75,7 @@ static void decode_elements(float *out, const wg_span *span, size_t start, size_
     const uint8_t *at = span->data + bit / 8;
     const uint32_t at_top = (uint32_t)(bits == 16 ? load_u16(at) : *at >> bit % 8) << unused;
     const int32_t q = is_signed ? (int32_t)at_top >> unused : (int32_t)(at_top >> unused);
-    out[i] = ((float)q - zero_point_of(span, group)) * span->scale[group];
+    out[i] = ((float)q - wg_zero_point_of(span, group)) * span->scale[group];
   }
 }
 

@@ -63,6 +63,10 @@ typedef struct {
   const float *bias;          // or NULL
 } wg_span;
 
+static inline float wg_zero_point_of(const wg_span *span, size_t group) {
+  return span->zero_point ? (float)span->zero_point[group] : 0;
+}
+
 // Takes any dtype but bool and complex64.
 void wg_decode_span(float *out, const wg_span *span);
 
