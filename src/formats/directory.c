@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "formats/metadata.h"
 #include "tensor/dtype.h"
 #include "tensor/error.h"
 
@@ -118,4 +119,9 @@ wg_status wg_file_find(const wg_file *file, const char *name, size_t length,
   wg_set_message("name a tensor");
   if (name) wg_set_message("no tensor is named \"%.*s\"", wg_quoted(length), name);
   return suggest_names(file);
+}
+
+bool wg_file_metadata(const wg_file *file, const char *key, wg_text *value) {
+  return wg_metadata_find(file->own_metadata, key, value) ||
+         wg_metadata_find(file->metadata, key, value);
 }

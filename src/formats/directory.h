@@ -8,6 +8,9 @@ typedef struct {
   wg_parts parts;
   bool wants_sizes;   // the host must set the sizes of the parts
   bool has_metadata;  // a .safetensors or .gguf has keys that we would not write with its tensors
+  // The strings of a .safetensors, as metadata.h keeps them: the user's, and those of our own keys.
+  // Each has a terminator if it is not empty.
+  wg_text metadata, own_metadata;
   wg_format format;
   wg_entry *entries;  // in the header's order; their data lies inside the file or its parts
   wg_entry **by_name;
@@ -27,3 +30,7 @@ wg_status wg_file_index(wg_file *file);
 // Finds a tensor, and fails if it cannot be read. A NULL name stands for the file's only tensor.
 wg_status wg_file_find(const wg_file *file, const char *name, size_t length,
                        const wg_entry **found);
+
+// Appends the value of a key of the metadata, which may be one of our own, and returns whether the
+// file has it. The key must be at most WG_MAX_SOUGHT_KEY_BYTES long.
+bool wg_file_metadata(const wg_file *file, const char *key, wg_text *value);

@@ -115,22 +115,35 @@ static void drop_arrays(wg_file *file) {
   }
 }
 
-// One allocation holds the entries, the pointers that sort them, the names and the declarations.
+// Takes the memory at `*next` for a text that has been measured, and for its terminator.
+static wg_text take_text(char **next, const wg_text *measured) {
+  const wg_text text = {*next, measured->length, 0};
+  text.bytes[text.capacity] = '\0';
+  *next += text.capacity + 1;
+  return text;
+}
+
+// One allocation holds the entries, the pointers that sort them, the names and the three texts.
 static wg_status fill_directory(wg_file *file, const wg_listing *counted) {
   const size_t count = counted->count;
-  file->entries = malloc(count * (sizeof(wg_entry) + sizeof(wg_entry *)) + counted->names_bytes +
-                         counted->tables.length + 1);
+  const size_t text_bytes =
+      counted->tables.length + counted->metadata.length + counted->own_metadata.length + 3;
+  file->entries =
+      malloc(count * (sizeof(wg_entry) + sizeof(wg_entry *)) + counted->names_bytes + text_bytes);
   WG_REQUIRE(file->entries, WG_OUT_OF_MEMORY, "no memory is left for the header");
   file->by_name = (wg_entry **)(file->entries + count);
-  char *names = (char *)(file->by_name + count);
-  wg_listing listing = {.entries = file->entries,
-                        .names = names,
-                        .tables = {names + counted->names_bytes, counted->tables.length, 0}};
+  wg_listing listing = {.entries = file->entries, .names = (char *)(file->by_name + count)};
+  char *next = listing.names + counted->names_bytes;
+  listing.tables = take_text(&next, &counted->tables);
+  listing.metadata = take_text(&next, &counted->metadata);
+  listing.own_metadata = take_text(&next, &counted->own_metadata);
   WG_TRY(list(file, &listing));
   file->count = count;
   file->has_metadata = listing.has_metadata;
   if (listing.sharded && file->format == WG_SAFETENSORS) WG_TRY(wg_apply_weight_map(file));
   drop_arrays(file);
+  file->metadata = listing.metadata;
+  file->own_metadata = listing.own_metadata;
   return wg_file_index(file);
 }
 
@@ -144,6 +157,7 @@ wg_status wg_file_parse(wg_file *file) {
     free(file->entries);
     file->entries = NULL;
     file->count = 0;
+    file->metadata = file->own_metadata = (wg_text){0};
     return wg_source_check(source);
   }
   wg_source_free(source);

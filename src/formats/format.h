@@ -22,8 +22,15 @@ typedef wg_status wg_lister(wg_source *source, wg_listing *listing);
 wg_lister wg_list_npy, wg_list_gguf, wg_list_tflite, wg_list_onnx, wg_list_safetensors,
     wg_list_safetensors_index;
 
-// The entries' offsets count from the end of the header.
-typedef wg_status wg_header_writer(wg_text *header, wg_entry *entries, size_t count);
+// What a header describes. The entries' offsets count from the end of the header.
+typedef struct {
+  wg_entry *entries;
+  size_t count;
+  wg_text metadata;  // these two are as in `wg_header`
+  const char *own_metadata;
+} wg_contents;
+
+typedef wg_status wg_header_writer(wg_text *header, const wg_contents *contents);
 wg_header_writer wg_write_npy, wg_write_gguf, wg_write_safetensors;
 
 typedef struct {

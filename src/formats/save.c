@@ -84,15 +84,21 @@ wg_status wg_write_header(wg_format format, wg_entry *entries, size_t count, wg_
   for (const wg_entry *entry = entries; entry < entries + count; entry++) {
     if (!holds(format, &entry->stored.tensor)) return refuse(format, entry);
   }
+  WG_TRY(wg_check_metadata(header->metadata));
+  WG_REQUIRE(format == WG_SAFETENSORS ||
+                 !(header->own_metadata || wg_metadata_members(header->metadata).length),
+             WG_INVALID_ARGUMENT, "metadata is saved only in a .safetensors, not in a .%s",
+             wg_format_name(format));
+  const wg_contents contents = {entries, count, header->metadata, header->own_metadata};
   // The formats count offsets from the end of the header. The first run measures that.
   lay_out(format, entries, count, 0);
   wg_text text = {0};
-  WG_TRY(traits->write(&text, entries, count));
+  WG_TRY(traits->write(&text, &contents));
   if (text.length > header->length) header->length = text.length;
   free(header->bytes);
   header->bytes = calloc(1, header->length + WG_HEAD_BYTES);
   WG_REQUIRE(header->bytes, WG_OUT_OF_MEMORY, "no memory is left for the header");
-  traits->write(&(wg_text){header->bytes, header->length, 0}, entries, count);
+  traits->write(&(wg_text){header->bytes, header->length, 0}, &contents);
   header->file_bytes = lay_out(format, entries, count, (int64_t)header->length);
   return check_opens(header);
 }

@@ -12,8 +12,14 @@
 #pragma once
 
 #include "formats/format.h"
+#include "formats/metadata.h"
 
 typedef struct {
+  // The caller may set these two, which only a .safetensors holds.
+  wg_text metadata;  // the user's strings as a JSON object, or empty
+  // More members, such as `"wasm_gather.index":"1"`, which are copied unchecked; or NULL.
+  const char *own_metadata;
+
   char *bytes;  // the caller frees them, also after a failure
   // A second call pads the header to this length. So a host that learns the length of the first
   // axis late lays out the file for the maximum, and then overwrites the header.

@@ -324,6 +324,7 @@ static void try_layout(void) {
     const wg_tensor *name = any_tensor(), *tensor = any_tensor();
     wg_abi_save_add(saved, name, tensor, (unsigned)any_below(4), take(2) ? -1 : NAN, NAN);
   }
+  if (take(2)) wg_abi_save_metadata(saved, take(2) ? any_tensor() : keep(text_of("{\"a\":\"b\"}")));
   wg_abi_save_header(saved, keep(text_of(take(2) ? "gguf" : "safetensors")));
   wg_abi_save_places(saved, (size_t)any_below(4));
   wg_abi_save_release(saved);

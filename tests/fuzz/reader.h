@@ -10,6 +10,7 @@
 #include "fetch/host.h"
 #include "fetch/lookup.h"
 #include "fetch/scan.h"
+#include "formats/metadata.h"
 #include "ops/cast.h"
 #include "tensor/dtype.h"
 #include "tensor/error.h"
@@ -159,6 +160,8 @@ static int fuzz_reader(wg_format format, const uint8_t *bytes, size_t size) {
   if (status == WG_OK) {
     const wg_entry *entry;
     expect(in_chunks.count == at_once.count);
+    expect(in_chunks.metadata.length == at_once.metadata.length);
+    expect(wg_check_metadata(in_chunks.metadata) == WG_OK);
     expect((wg_file_find(&at_once, NULL, 0, &entry) == WG_INVALID_ARGUMENT) ==
            (at_once.count != 1));
     for (size_t i = 0; i < at_once.count && i < TENSORS_TRIED; i++) {

@@ -13,6 +13,7 @@ export interface FileAbi extends SearchAbi {
   file_format(file: Handle): Address;
   file_size(file: Handle): bigint;
   file_part(file: Handle, part: number): Address;
+  file_metadata(file: Handle): Address;
   file_tensor_count(file: Handle): number;
   file_tensor(file: Handle, position: number): Handle;
   file_find(file: Handle, name: Handle): Handle;
@@ -35,6 +36,7 @@ export interface FileAbi extends SearchAbi {
     min: number,
     max: number,
   ): Status;
+  save_metadata(layout: Handle, json: Handle): void;
   save_header(layout: Handle, format: Handle): Address;
   save_places(layout: Handle, position: number): Status;
   save_release(layout: Handle): void;

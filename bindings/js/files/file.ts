@@ -23,6 +23,7 @@ import { newSearch, readSearch, resultOf } from '../search/nearest.js';
 import type { Nearest, NearestOptions } from '../search/types.js';
 import { type FileRuntime, ioNumbers } from './abi.js';
 import { Directory, type ListedTensor } from './directory.js';
+import { readMetadata } from './metadata.js';
 import { type Round, runJob } from './round.js';
 import { type AbortOption, cancellable } from './sources/abort.js';
 import type { Progress } from './sources/source.js';
@@ -44,6 +45,8 @@ export class TensorFile {
   readonly format: 'safetensors' | 'npy' | 'gguf' | 'onnx' | 'tflite';
   /** In the header's order. */
   readonly tensors: ListedTensor[];
+  /** The strings of a .safetensors, without our own keys. It is empty for other formats. */
+  readonly metadata: Record<string, string>;
   /** In bytes. */
   readonly size: number;
   readonly #runtime: FileRuntime;
@@ -62,6 +65,7 @@ export class TensorFile {
     this.#supplier = supplier;
     this.format = runtime.text(runtime.abi.file_format(handle)) as TensorFile['format'];
     this.tensors = this.#directory.tensors;
+    this.metadata = readMetadata(runtime, handle);
     this.size = Number(runtime.abi.file_size(handle));
   }
 

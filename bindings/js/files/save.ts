@@ -7,11 +7,14 @@ import { bytesOf, descriptorOf, scoped } from '../core/tensors/upload.js';
 import type { TensorLike } from '../core/types.js';
 import { allocated } from '../errors.js';
 import { type FileRuntime, ioNumbers, textHandle } from './abi.js';
+import { type Metadata, metadataAsJson } from './metadata.js';
 import { namedEntries } from './tables.js';
 
 export interface SaveOptions {
   /** The default is `'safetensors'`, which holds every tensor. An `'npy'` holds one. */
   format?: 'safetensors' | 'gguf' | 'npy' | undefined;
+  /** Only a .safetensors holds it. Keys that start with `wasm_gather.` are reserved. */
+  metadata?: Metadata | undefined;
 }
 
 /** By name. A lone tensor is named `array`. */
@@ -21,7 +24,12 @@ export type TensorsToSave =
 /** @internal */
 export function save(runtime: FileRuntime, given: unknown, options: unknown): OwnedData<'uint8'> {
   const { abi } = runtime;
-  const { format = 'safetensors' } = knownOptions(options, ['format'], 'save');
+  const { format = 'safetensors', metadata } = knownOptions(
+    options,
+    ['format', 'metadata'],
+    'save',
+  );
+  const json = metadataAsJson(metadata);
   // `{ data: array }` is a tensor named data.
   const lone =
     ArrayBuffer.isView(given) || Array.isArray(Object(given).shape ?? Object(given).dims);
@@ -36,6 +44,7 @@ export function save(runtime: FileRuntime, given: unknown, options: unknown): Ow
       abi.save_add(layout, textHandle(runtime, scope, tensor.name), handle, extras, min, max);
       return abi.tensor_scale_count(handle);
     });
+    abi.save_metadata(layout, textHandle(runtime, scope, json));
     const header = runtime.created(
       abi.save_header(layout, textHandle(runtime, scope, String(format))),
     );

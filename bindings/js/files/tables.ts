@@ -17,11 +17,11 @@ export interface TableDeclaration {
 
 const FIELDS = ['dtype', 'scale', 'zeroPoint', 'bias', 'blockSize'];
 
-/** @internal The entries of an object, or of a Map, whose keys are tensors' names. */
+/** @internal The entries of an object, or of a Map, whose keys are names that a file can hold. */
 export function namedEntries(given: unknown, what: string): [string, unknown][] {
   const kind = show(given);
   if (kind !== 'Object' && kind !== 'Map') {
-    invalid(`${what} must be an object with a key for each tensor's name, not ${kind}`);
+    invalid(`${what} must be an object with a key for each name, or a Map, not ${kind}`);
   }
   const entries =
     kind === 'Map' ? [...(given as Map<string, unknown>)] : Object.entries(given as object);

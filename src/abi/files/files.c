@@ -48,6 +48,10 @@ WG_EXPORT(const char *, file_part)(const wg_file *file, size_t part) {
   return part > 0 && part <= file->parts.count ? file->parts.items[part - 1].name : NULL;
 }
 
+WG_EXPORT(const char *, file_metadata)(const wg_file *file) {
+  return file->metadata.length ? file->metadata.bytes : "{}";
+}
+
 WG_GETTER(size_t, file_tensor_count, (const wg_file *file), file->count)
 
 // ---- Their tensors ------------------------------------------------------------------------------

@@ -38,6 +38,10 @@ WG_EXPORT(wg_status, save_add)(layout *file, const wg_tensor *name, const wg_ten
   return WG_OK;
 }
 
+WG_EXPORT(void, save_metadata)(layout *file, const wg_tensor *json) {
+  file->header.metadata = wg_text_of(json);
+}
+
 WG_EXPORT(const char *, save_header)(layout *file, const wg_tensor *format_name) {
   const wg_text name = wg_text_of(format_name);
   wg_format format;

@@ -12,7 +12,9 @@ static void put_unsigned(wg_text *header, uint64_t value, size_t bytes) {
   header->length += bytes;
 }
 
-wg_status wg_write_gguf(wg_text *header, wg_entry *entries, size_t count) {
+wg_status wg_write_gguf(wg_text *header, const wg_contents *contents) {
+  const wg_entry *entries = contents->entries;
+  const size_t count = contents->count;
   wg_text_print(header, WG_GGUF_MAGIC);
   put_unsigned(header, WG_GGUF_VERSION, U32);
   put_unsigned(header, count, U64);

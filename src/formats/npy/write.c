@@ -5,11 +5,11 @@
 enum { LENGTH_AT = 8, DICT_AT = 10, ALIGNMENT = 64, FIRST_AXIS_DIGITS = 21 };
 
 // Like NumPy's own, the header is padded to fit any length of the first axis.
-wg_status wg_write_npy(wg_text *header, wg_entry *entries, size_t count) {
-  WG_REQUIRE(count == 1, WG_INVALID_ARGUMENT,
-             ".npy holds one tensor, not %zu; .safetensors or .gguf can", count);
-  const wg_shape *shape = &entries->stored.tensor.shape;
-  const wg_traits *traits = &wg_dtypes[entries->stored.tensor.dtype];
+wg_status wg_write_npy(wg_text *header, const wg_contents *contents) {
+  WG_REQUIRE(contents->count == 1, WG_INVALID_ARGUMENT,
+             ".npy holds one tensor, not %zu; .safetensors or .gguf can", contents->count);
+  const wg_shape *shape = &contents->entries->stored.tensor.shape;
+  const wg_traits *traits = &wg_dtypes[contents->entries->stored.tensor.dtype];
   wg_text_print(header, WG_NPY_MAGIC "\1");
   wg_text_pad(header, DICT_AT, 0);
   wg_text_print(header, "{'descr': '%s%s', 'fortran_order': False, 'shape': (",

@@ -41,25 +41,37 @@ static wg_status read_tensor(wg_literal *in, wg_stored *stored) {
   return wg_cursor_check(&in->cursor);
 }
 
-// Reads our own keys, and skips the others.
+static wg_status check_version(wg_literal *in) {
+  wg_text version = WG_TEXT(20);
+  wg_literal_string(in, &version);
+  WG_REQUIRE(wg_text_is(&version, WG_SAVED_VERSION), WG_BAD_FILE,
+             "the file needs a newer wasm-gather: its " WG_VERSION_KEY
+             " is %.*s, not " WG_SAVED_VERSION,
+             (int)wg_text_kept(&version), version.bytes);
+  return WG_OK;
+}
+
+// The format allows only strings, but some writers put other values there, which we leave out.
 static wg_status read_metadata(wg_literal *in, wg_listing *listing) {
   wg_literal ahead = *in;
   wg_literal_skip(in);
   WG_TRY(wg_cursor_check(&in->cursor));
-  wg_text word = WG_TEXT(20);
-  for (int i = 0; wg_literal_member(&ahead, &word, i); i++) {
-    if (wg_text_is(&word, WG_TABLES_KEY)) {
+  for (int i = 0; wg_literal_item(&ahead, "{}", i); i++) {
+    const int64_t start = ahead.cursor.at;
+    wg_text key = WG_TEXT(20);
+    wg_literal_key(&ahead, &key);
+    const bool is_string = wg_literal_peek(&ahead) == '"';
+    if (wg_text_is(&key, WG_TABLES_KEY)) {
       wg_literal_string(&ahead, &listing->tables);
-    } else if (wg_text_is(&word, WG_VERSION_KEY)) {
-      word.length = 0;
-      wg_literal_string(&ahead, &word);
-      WG_REQUIRE(wg_text_is(&word, WG_SAVED_VERSION), WG_BAD_FILE,
-                 "the file needs a newer wasm-gather: its " WG_VERSION_KEY
-                 " is %.*s, not " WG_SAVED_VERSION,
-                 (int)wg_text_kept(&word), word.bytes);
+    } else if (wg_text_is(&key, WG_VERSION_KEY)) {
+      WG_TRY(check_version(&ahead));
     } else {
       listing->has_metadata = true;
       wg_literal_skip(&ahead);
+    }
+    if (is_string) {
+      wg_metadata_add(wg_is_own_key(&key) ? &listing->own_metadata : &listing->metadata,
+                      ahead.cursor.source, (wg_range){start, ahead.cursor.at - start});
     }
   }
   return WG_OK;

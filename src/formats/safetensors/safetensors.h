@@ -6,12 +6,13 @@
 #pragma once
 
 #include "formats/directory.h"
+#include "formats/metadata.h"
 
 #define WG_METADATA_KEY "__metadata__"
 
 // docs/files.md specifies these. The version goes up when an older reader would misread a file.
-#define WG_VERSION_KEY "wasm_gather.version"
-#define WG_TABLES_KEY "wasm_gather.tables"
+#define WG_VERSION_KEY WG_OWN_KEY_PREFIX "version"
+#define WG_TABLES_KEY WG_OWN_KEY_PREFIX "tables"
 #define WG_SAVED_VERSION "1"
 
 // Takes a file with the entries of all its shards, and drops each copy of a tensor that the index

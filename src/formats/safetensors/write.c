@@ -54,19 +54,41 @@ static void put_declaration(wg_text *header, wg_entry *entry) {
   wg_text_put(header, '}');
 }
 
-// Returns the text that closes the metadata, which is empty if there is none.
-static const char *put_metadata(wg_text *header, wg_entry *entries, size_t count) {
-  bool begun = false;
-  for (wg_entry *entry = entries; entry < entries + count; entry++) {
-    const wg_tensor *tensor = &entry->stored.tensor;
+// Writes what comes before a member of the metadata, which the first one opens.
+static void begin_member(wg_text *header, bool *opened) {
+  wg_text_print(header, *opened ? "," : "\"" WG_METADATA_KEY "\":{");
+  *opened = true;
+}
+
+static void put_tables(wg_text *header, const wg_contents *contents, bool *opened) {
+  size_t declared = 0;
+  for (size_t i = 0; i < contents->count; i++) {
+    const wg_tensor *tensor = &contents->entries[i].stored.tensor;
     if (!tensor->quant.form && wg_dtypes[tensor->dtype].safetensors[0]) continue;
-    wg_text_print(header, begun ? "," Q
-                                : "\"" WG_METADATA_KEY "\":{\"" WG_VERSION_KEY
-                                  "\":\"" WG_SAVED_VERSION "\",\"" WG_TABLES_KEY "\":\"{" Q);
-    put_declaration(header, entry);
-    begun = true;
+    if (!declared) begin_member(header, opened);
+    wg_text_print(header, declared++ ? "," Q
+                                     : "\"" WG_VERSION_KEY "\":\"" WG_SAVED_VERSION
+                                       "\",\"" WG_TABLES_KEY "\":\"{" Q);
+    put_declaration(header, &contents->entries[i]);
   }
-  return begun ? "}\"}," : "";
+  if (declared) wg_text_print(header, "}\"");
+}
+
+// Returns whether there was any to write.
+static bool put_metadata(wg_text *header, const wg_contents *contents) {
+  bool opened = false;
+  put_tables(header, contents, &opened);
+  if (contents->own_metadata) {
+    begin_member(header, &opened);
+    wg_text_print(header, "%s", contents->own_metadata);
+  }
+  const wg_text members = wg_metadata_members(contents->metadata);
+  if (members.length) {
+    begin_member(header, &opened);
+    wg_text_print(header, "%.*s", (int)members.length, members.bytes);
+  }
+  if (opened) wg_text_put(header, '}');
+  return opened;
 }
 
 // Writes what follows a tensor's name. A dtype that the format lacks is saved as U8, with the last
@@ -96,11 +118,12 @@ static wg_shape shape_of_array(const wg_tensor *tensor, int64_t count) {
   return shape;
 }
 
-wg_status wg_write_safetensors(wg_text *header, wg_entry *entries, size_t count) {
+wg_status wg_write_safetensors(wg_text *header, const wg_contents *contents) {
   wg_text_pad(header, LENGTH_BYTES, 0);
   wg_text_put(header, '{');
-  const char *before = put_metadata(header, entries, count);
-  for (wg_entry *entry = entries; entry < entries + count; entry++, before = ",") {
+  const char *before = put_metadata(header, contents) ? "," : "";
+  for (size_t i = 0; i < contents->count; i++, before = ",") {
+    wg_entry *entry = &contents->entries[i];
     wg_stored *stored = &entry->stored;
     WG_REQUIRE(!wg_text_is(&(wg_text){entry->name, entry->name_length, entry->name_length},
                            WG_METADATA_KEY),

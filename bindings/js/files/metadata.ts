@@ -1,0 +1,26 @@
+// The strings that a .safetensors holds by name, on their way to and from the module.
+import type { Handle } from '../core/wasm/abi.js';
+import { invalid, show } from '../errors.js';
+import type { FileRuntime } from './abi.js';
+import { namedEntries } from './tables.js';
+
+/** Strings by name. */
+export type Metadata = Readonly<Record<string, string>> | ReadonlyMap<string, string>;
+
+/** @internal As `save_metadata` takes it. */
+export function metadataAsJson(given: unknown): string {
+  const entries = namedEntries(given ?? {}, 'metadata');
+  for (const [key, value] of entries) {
+    // JSON would drop some of these values, and turn others into strings.
+    if (typeof value !== 'string')
+      invalid(`metadata[${show(key)}] must be a string, not ${show(value)}`);
+    if (/\p{Cs}/u.test(value))
+      invalid(`metadata[${show(key)}] has half a surrogate pair, which a file cannot hold`);
+  }
+  return JSON.stringify(Object.fromEntries(entries));
+}
+
+/** @internal */
+export function readMetadata(runtime: FileRuntime, file: Handle): Record<string, string> {
+  return JSON.parse(runtime.text(runtime.abi.file_metadata(file)));
+}
