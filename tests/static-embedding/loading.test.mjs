@@ -8,7 +8,7 @@ import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { buildSync } from 'esbuild';
 import { GatherError, init } from 'wasm-gather';
-import { loadStaticEmbedding } from 'wasm-gather/static-embedding';
+import { loadStaticEmbedding, openStaticEmbedding } from 'wasm-gather/static-embedding';
 import { serve } from '../../scripts/lib/serve.mjs';
 import { root } from '../../scripts/lib/shell.mjs';
 
@@ -179,8 +179,11 @@ test('a missing or wrong file is named, and nothing stays in memory', async (t) 
     [safetensors({ embeddings, weights: [[3]] }), 'BAD_FILE', /weights is \[3\]/],
     [safetensors({ embeddings, mapping: [[tokens], -1] }), 'BAD_FILE', /mapping\[0\] is -1/],
   ]) {
-    await assert.rejects(loadStaticEmbedding(wg, sampleWith(t, files)), failure(code, message));
-    assert.equal(wg.memoryUsage().used, used);
+    const folder = sampleWith(t, files);
+    for (const read of [loadStaticEmbedding, openStaticEmbedding]) {
+      await assert.rejects(read(wg, folder), failure(code, message));
+      assert.equal(wg.memoryUsage().used, used);
+    }
   }
 });
 
@@ -197,6 +200,7 @@ test('a wrong argument is named', async () => {
     [[wg, SAMPLE, { tokenizers: './tokenizers.mjs' }], /tokenizers must be the module/],
   ]) {
     await assert.rejects(loadStaticEmbedding(...args), failure('INVALID_ARGUMENT', message));
+    await assert.rejects(openStaticEmbedding(...args), failure('INVALID_ARGUMENT', message));
   }
   assert.throws(
     () => sample.encode(['a', null]),

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { init } from 'wasm-gather';
-import { loadStaticEmbedding } from 'wasm-gather/static-embedding';
+import { loadStaticEmbedding, openStaticEmbedding } from 'wasm-gather/static-embedding';
 import { madeByPython } from './python.mjs';
 
 const { texts, cases, folderOf } = madeByPython('make-models.py');
@@ -26,6 +26,11 @@ for (const [name, expected] of Object.entries(cases)) {
       });
     });
     model.dispose();
+
+    const opened = await openStaticEmbedding(wg, folderOf(name));
+    assert.deepEqual(opened.tokenize(texts), { ids, offsets });
+    assert.deepEqual(await opened.encode(texts), { dtype, shape, data });
+    await opened.close();
   });
 }
 

@@ -3,7 +3,7 @@
 import { knownOptions } from '../core/options.js';
 import { GatherError, invalid, MissingFileError, show } from '../errors.js';
 import type { LoadOptions, TensorFile } from '../files/file.js';
-import type { RequestOptions } from '../files/sources/source.js';
+import type { OpenOptions } from '../files/open.js';
 import type { WasmGather } from '../instance.js';
 
 /** A model on the Hugging Face Hub. */
@@ -23,13 +23,13 @@ export interface ModelFiles {
   tokenizer: Record<string, unknown>;
   /** The caller closes it. */
   tensors: TensorFile;
-  /** Whether `tensors` is in memory already. */
-  downloaded: boolean;
+  /** Whether the folder is on a server. */
+  remote: boolean;
   /** Parses another file of the folder. */
   readJson(name: string): Promise<unknown>;
 }
 
-type Access = RequestOptions & LoadOptions;
+type Access = OpenOptions & LoadOptions;
 
 const HUB = 'https://huggingface.co/';
 
@@ -86,51 +86,77 @@ const isPath = (folder: string): boolean =>
 const isPage = (bytes: Uint8Array): boolean =>
   /^\s*<[^\0]{7}/.test(new TextDecoder().decode(bytes.subarray(0, 1024)));
 
+/** Throws a server's refusal again, with what it may mean. For a missing file, S3 answers 403. */
+function explain(url: string, cause: GatherError & { status?: number }): never {
+  // The hub answers 401 both for a private model and for one that does not exist.
+  if (url.startsWith(HUB) && cause instanceof GatherError && cause.status === 401) {
+    cause.message +=
+      "; the model's name may be wrong, or a private or gated model may need a valid token in headers: { Authorization }";
+  }
+  if (cause?.status !== 403) throw cause;
+  const message = `${cause.message}, so the file is missing or private`;
+  throw Object.assign(new MissingFileError(message, { cause }), { status: 403 });
+}
+
 /**
  * Fetches a whole file by a plain GET, which a browser can answer from its cache. For a missing
- * file, S3 answers 403, and the host of a single-page app sends its HTML.
+ * file, the host of a single-page app sends its HTML.
  */
 async function download(wg: WasmGather, url: string, access: Access): Promise<Uint8Array> {
-  const bytes = await wg.readWhole(url, access).catch((cause) => {
-    // The hub answers 401 both for a private model and for one that does not exist.
-    if (url.startsWith(HUB) && cause instanceof GatherError && Object(cause).status === 401) {
-      cause.message +=
-        "; the model's name may be wrong, or a private or gated model may need a valid token in headers: { Authorization }";
-    }
-    if (cause?.status !== 403) throw cause;
-    const message = `${cause.message}, so the file is missing or private`;
-    throw Object.assign(new MissingFileError(message, { cause }), { status: 403 });
-  });
+  const bytes = await wg.readWhole(url, access).catch((cause) => explain(url, cause));
   if (!isPage(bytes)) return bytes;
   const name = url.replace(/[?#].*/s, '');
   throw new MissingFileError(`cannot read ${name}: the server sent a web page in its place`);
 }
 
-/** Opens the first layout whose three files exist. `onProgress` follows the tensors' download. */
-export async function openModel(wg: WasmGather, from: unknown, given: Access): Promise<ModelFiles> {
+const ignore = (): void => {};
+
+/**
+ * Opens the first layout whose three files exist. `extent` says how much of model.safetensors a server
+ * sends. `onProgress` follows the largest download: that file if it comes whole, or else the tokenizer.
+ */
+export async function openModel(
+  wg: WasmGather,
+  from: unknown,
+  extent: 'whole' | 'header',
+  given: Access,
+): Promise<ModelFiles> {
   const { onProgress, ...access } = given;
   const folder = folderOf(from);
-  const downloaded = !isPath(folder);
-  const readJson = async (name: string) => {
+  const remote = !isPath(folder);
+  // Two layouts share a tokenizer, which is fetched once.
+  const parsed: Record<string, Promise<Record<string, unknown>>> = {};
+  const readJson = (name: string, options: Access = access) => {
     const file = fileIn(folder, name);
-    const bytes = await (downloaded ? download(wg, file, access) : wg.readWhole(file, access));
-    return parseJson(bytes, name);
+    parsed[name] ??= (remote ? download(wg, file, options) : wg.readWhole(file, options)).then(
+      (bytes) => parseJson(bytes, name),
+    );
+    return parsed[name];
   };
+  const openTensors = async (file: string) =>
+    remote && extent === 'whole'
+      ? wg.open(await download(wg, file, given), access)
+      : wg.open(file, access).catch((cause) => explain(file, cause));
 
   // The layout with the most files is the one that was meant, so its missing file is reported.
   let closest: { found: number; error: MissingFileError } | undefined;
   for (const layout of LAYOUTS) {
+    const tokenizerName = `${layout.path}tokenizer.json`;
+    const file = fileIn(folder, `${layout.path}model.safetensors`);
+    // A header is small, so it is worth requesting all three files in one round trip.
+    const opening = extent === 'header' ? openTensors(file) : undefined;
+    const early = opening && Promise.allSettled([opening, readJson(tokenizerName, given)]);
     let found = 0;
     try {
       const config = await readJson(layout.config);
       found++;
-      const tokenizer = await readJson(`${layout.path}tokenizer.json`);
+      const tokenizer = await readJson(tokenizerName);
       found++;
-      const file = fileIn(folder, `${layout.path}model.safetensors`);
-      const source = downloaded ? await download(wg, file, { ...access, onProgress }) : file;
-      const tensors = await wg.open(source, access);
-      return { layout, config, tokenizer, tensors, downloaded, readJson };
+      const tensors = await (opening ?? openTensors(file));
+      return { layout, config, tokenizer, tensors, remote, readJson };
     } catch (error) {
+      await early;
+      await opening?.then((tensors) => tensors.close(), ignore);
       if (!(error instanceof MissingFileError)) throw error;
       if (!closest || found > closest.found) closest = { found, error };
     }

@@ -2,7 +2,7 @@
 import { init } from 'wasm-gather';
 import { init as initCore, type WasmGatherCore } from 'wasm-gather/core';
 import { foldConstants } from 'wasm-gather/fold';
-import { loadStaticEmbedding } from 'wasm-gather/static-embedding';
+import { loadStaticEmbedding, openStaticEmbedding } from 'wasm-gather/static-embedding';
 import { typeOf } from './type-of.js';
 
 const wg = await init();
@@ -12,6 +12,8 @@ typeOf((await foldConstants(ownBytes, { inputs })).model).is<typeof ownBytes>(tr
 
 const model = await loadStaticEmbedding(wg, { hub: 'owner/name' });
 typeOf(model.encode(['a text']).dtype).is<'float32'>(true);
+const opened = await openStaticEmbedding(wg, 'model', { maxRequests: 8 });
+typeOf((await opened.encode('a text', { signal: undefined })).dtype).is<'float32'>(true);
 
 const core: WasmGatherCore = ownBytes[0] ? await initCore() : wg;
 typeOf(core.gather(new Int8Array(1), 0).dtype).is<'int8'>(true);
