@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/system.h"
 #include "ops/indices.h"
 #include "tensor/error.h"
 

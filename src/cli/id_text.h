@@ -3,9 +3,6 @@
 
 #include "wasm_gather.h"
 
-// A buffer that doubles stops here: the next size would not fit in 4 GiB beside those before it.
-enum { CLI_MAX_GROWN_BYTES = 1 << 30 };
-
 typedef struct {
   int64_t *values;
   size_t count;

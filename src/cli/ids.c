@@ -51,25 +51,17 @@ static wg_status read_array(const wg_host *host, int64_t size, bool bags, wg_ten
 
 // A stream cannot seek, so this reads it whole. Its first `length` bytes are in `chunk`.
 static wg_status read_array_stream(const cli_ids *ids, size_t length, wg_tensor *array) {
-  static char *bytes;
-  size_t size = 0;
-  for (size_t capacity = 0; length > 0;) {
-    if (size + length > capacity) {
-      capacity = capacity ? 2 * capacity : CHUNK_BYTES;
-      WG_REQUIRE(capacity <= CLI_MAX_GROWN_BYTES, WG_OUT_OF_MEMORY,
-                 "a .npy of over 1 GiB cannot come as a stream: name its file");
-      char *larger = realloc(bytes, capacity);
-      WG_REQUIRE(larger, WG_OUT_OF_MEMORY, "no memory is left for so many ids");
-      bytes = larger;
-    }
-    memcpy(bytes + size, chunk, length);
-    size += length;
-    WG_TRY(cli_read_some(ids->file, chunk, sizeof chunk, &length));
-  }
-  wg_source held = wg_source_of(bytes, size);
+  static wg_text bytes;
+  bytes = (wg_text){malloc(sizeof chunk), sizeof chunk, length};
+  WG_REQUIRE(bytes.bytes, WG_OUT_OF_MEMORY, "no memory is left for so many ids");
+  memcpy(bytes.bytes, chunk, length);
+  const wg_status status = cli_read_rest(ids->file, &bytes);
+  WG_REQUIRE(status != WG_OUT_OF_MEMORY, status, "%s: name the .npy's file", wg_error_message());
+  WG_TRY(status);
+  wg_source held = wg_source_of(bytes.bytes, bytes.length);
   const wg_host host = wg_host_of(&held);
   WG_TRY(read_array(&host, held.size, ids->text.rules.bags, array));
-  free(bytes);
+  free(bytes.bytes);
   return WG_OK;
 }
 
@@ -124,20 +116,19 @@ static bool is_literal(const char *argument) {
     return true;
   }
   const char *marks = strstr(argument, "e+") ? "e" LIST_MARKS : LIST_MARKS;
-  return !argument[strspn(argument, marks)] && strcmp(argument, ".") != 0;
+  return !argument[strspn(argument, marks)] && strcmp(argument, ".") != 0 &&
+         strcmp(argument, "-") != 0;
 }
 
 wg_status cli_ids_open(cli_ids *ids, const char *argument, cli_id_rules rules) {
   *ids = (cli_ids){.file.name = argument, .text.rules = rules};
-  if (!strcmp(argument, "-")) {
-    ids->file = (cli_file){STDIN_FILENO, "standard input"};
-  } else if (is_literal(argument)) {
+  if (is_literal(argument)) {
     ids->file.name = "--indices";
     ids->literal = argument;
     ids->repeatable = true;
   } else {
     int64_t size;
-    WG_TRY(cli_open(&ids->file, &size));
+    WG_TRY(cli_open_or_stdin(&ids->file, &size));
     ids->repeatable = size >= 0;
   }
   if (!ids->literal) WG_TRY(cli_protect(ids->file));

@@ -14,6 +14,7 @@
 #include "tensor/shape.h"
 
 enum { MAX_PAUSE_MS = 32, MAX_WRITE_BYTES = 1 << 20, QUOTED_PATH_BYTES = 200 };
+enum { FIRST_BUFFER_BYTES = 64 << 10 };
 
 wg_arena cli_arena = {.available = INT64_MAX};
 
@@ -60,6 +61,13 @@ wg_status cli_open(cli_file *file, int64_t *size) {
   return S_ISDIR(about.st_mode) ? cli_fail_io("read", file->name) : WG_OK;
 }
 
+wg_status cli_open_or_stdin(cli_file *file, int64_t *size) {
+  if (strcmp(file->name, "-") != 0) return cli_open(file, size);
+  *file = (cli_file){STDIN_FILENO, "standard input"};
+  *size = -1;
+  return WG_OK;
+}
+
 // A pipe from Node may be non-blocking, and Node cannot poll every kind, so this sleeps instead.
 static bool should_retry(int *pause_ms) {
   if (errno != EAGAIN) return errno == EINTR;
@@ -75,6 +83,22 @@ wg_status cli_read_some(cli_file file, void *into, size_t capacity, size_t *leng
     if (got >= 0) return WG_OK;
     if (!should_retry(&pause_ms)) return cli_fail_io("read", file.name);
   }
+}
+
+wg_status cli_read_rest(cli_file file, wg_text *bytes) {
+  for (size_t length = 1; length > 0; bytes->length += length) {
+    if (bytes->length == bytes->capacity) {
+      const size_t capacity = bytes->capacity ? 2 * bytes->capacity : FIRST_BUFFER_BYTES;
+      WG_REQUIRE(capacity <= CLI_MAX_GROWN_BYTES, WG_OUT_OF_MEMORY,
+                 "it is read whole, and must be under 1 GiB");
+      char *larger = realloc(bytes->bytes, capacity);
+      WG_REQUIRE(larger, WG_OUT_OF_MEMORY, "no memory is left to read it whole");
+      *bytes = (wg_text){larger, capacity, bytes->length};
+    }
+    WG_TRY(cli_read_some(file, bytes->bytes + bytes->length, bytes->capacity - bytes->length,
+                         &length));
+  }
+  return WG_OK;
 }
 
 wg_status cli_write(cli_file file, const void *bytes, size_t length) {
