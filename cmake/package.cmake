@@ -22,7 +22,7 @@ if(WG_SANITIZE OR WG_FUZZ)
 else()
   # What runs on every call is built for speed, with its loops as written, which -Os does as well as
   # -O2 in a tenth less code. Only copying gains from -O2.
-  list(FILTER sources INCLUDE REGEX "^src/(kernels/|ops/execute/|ops/(run|indices)[.]c|fetch/(job|slices|lookup)[.]c)")
+  list(FILTER sources INCLUDE REGEX "^src/(kernels/|ops/execute/|ops/(run|indices)[.]c|fetch/(job|slices|lookup)[.]c|index/(checksum|postings|shortlist|space|stored_rows)[.]c)")
   set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS "-Os;-fno-vectorize;-fno-slp-vectorize;-fno-unroll-loops;-fno-lto")
   set_property(SOURCE src/kernels/copy.c APPEND PROPERTY COMPILE_OPTIONS -O2)
   if(EMSCRIPTEN)

@@ -5,10 +5,12 @@ import { WasmGatherCore } from './core/instance.js';
 import type { NestedNumbers, TensorLike } from './core/types.js';
 import type { Runtime } from './core/wasm/runtime.js';
 import type { FileAbi } from './files/abi.js';
-import type { LoadOptions, TensorFile } from './files/file.js';
+import { type LoadOptions, TensorFile } from './files/file.js';
 import { type OpenOptions, openFile, readWhole } from './files/open.js';
 import { type SaveOptions, save, type TensorsToSave } from './files/save.js';
 import type { FileSource, PathOpener, RequestOptions } from './files/sources/source.js';
+import { type BuildIndexOptions, buildIndex } from './index/build.js';
+import { VectorIndex } from './index/vector-index.js';
 import { nearest } from './search/nearest.js';
 import { quantize } from './search/quantize.js';
 import type {
@@ -42,7 +44,24 @@ export class WasmGather extends WasmGatherCore {
 
   /** Reads the header of a .safetensors, .npy, .gguf, .onnx or .tflite file, of any size. */
   open(source: FileSource, options?: OpenOptions): Promise<TensorFile> {
-    return openFile(this.runtime, source, options, this.#openPath);
+    return openFile(
+      this.runtime,
+      source,
+      options,
+      this.#openPath,
+      'open',
+      (file) => new TensorFile(file),
+    );
+  }
+
+  /** The bytes of a .safetensors that `openIndex` can search while it reads only a small part. */
+  buildIndex(table: TensorLike, options?: BuildIndexOptions): Promise<OwnedData<'uint8'>> {
+    return buildIndex(this.runtime, table, options);
+  }
+
+  /** Reads what every search of an index needs: its header, and its lists' centroids. */
+  openIndex(source: FileSource, options?: OpenOptions): Promise<VectorIndex> {
+    return openFile(this.runtime, source, options, this.#openPath, 'openIndex', VectorIndex.open);
   }
 
   /** The bytes of a file that holds these tensors, by name, and that `open` reads back as they are. */

@@ -104,7 +104,13 @@ wg_status cli_open_table(cli_input *input, const char *path, const cli_table_cho
 }
 
 wg_status cli_open_decodable(cli_input *input, const char *path, const cli_table_choice *choice) {
-  WG_TRY(cli_open_table(input, path, choice));
+  WG_TRY(cli_open_directory(input, path));
+  return cli_choose_decodable(input, choice);
+}
+
+wg_status cli_choose_decodable(cli_input *input, const cli_table_choice *choice) {
+  const char *path = input->file.name;
+  WG_TRY(cli_blame_file(choose_table(input, choice), path));
   const wg_status status = wg_stored_check_decodable(input->table);
   if (status != WG_OK) wg_blame_tensor(status, input->entry->name, input->entry->name_length);
   return cli_blame_file(status, path);

@@ -51,6 +51,9 @@ wg_status cli_open_directory(cli_input *input, const char *path);
 wg_status cli_open_table(cli_input *input, const char *path, const cli_table_choice *choice);
 wg_status cli_open_decodable(cli_input *input, const char *path, const cli_table_choice *choice);
 
+// Does what `cli_open_decodable` does after `cli_open_directory`.
+wg_status cli_choose_decodable(cli_input *input, const cli_table_choice *choice);
+
 // For a reader that finds the parts itself: `input` is open for its bytes, and takes over the list.
 wg_status cli_open_parts(void *input, wg_parts *parts);
 

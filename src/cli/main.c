@@ -14,10 +14,10 @@ extern const char cli_version[];
 
 // Each file of verbs/ defines one of these. The help lists them in this order.
 extern const cli_verb cli_inspect, cli_gather, cli_lookup, cli_bag, cli_stablehlo, cli_nearest,
-    cli_quantize, cli_fold, cli_split;
-static const cli_verb *const VERBS[] = {&cli_inspect,   &cli_gather,  &cli_lookup,   &cli_bag,
-                                        &cli_stablehlo, &cli_nearest, &cli_quantize, &cli_fold,
-                                        &cli_split,     NULL};
+    cli_index, cli_quantize, cli_fold, cli_split;
+static const cli_verb *const VERBS[] = {&cli_inspect,   &cli_gather,  &cli_lookup, &cli_bag,
+                                        &cli_stablehlo, &cli_nearest, &cli_index,  &cli_quantize,
+                                        &cli_fold,      &cli_split,   NULL};
 
 static void explain_verb(const cli_verb *verb) {
   cli_print("Usage: wasm-gather %s %s\n\n%s\n\nOptions:\n", verb->name, verb->usage, verb->purpose);

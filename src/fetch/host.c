@@ -12,10 +12,6 @@
 // Pieces that share a read pass through a buffer, which should stay in the processor's cache.
 enum { READ_BYTES = 256 << 10 };
 
-static void *memory_of(const wg_piece *piece) {
-  return (void *)(uintptr_t)piece->address;  // NOLINT(performance-no-int-to-ptr): the ABI's form
-}
-
 static wg_status read_source(void *source, size_t part, wg_range range, void *into) {
   (void)part;
   wg_source_copy(source, range.offset, into, (size_t)range.length);
@@ -30,11 +26,12 @@ static wg_status do_read(const wg_host *host, const wg_read *read, const wg_piec
                          uint8_t *buffer) {
   const size_t part = (size_t)read->part;
   const wg_range range = {read->offset, read->length};
-  if (read->offset == WG_SIZE_OF_PART) return host->measure(host->context, part, memory_of(pieces));
-  if (read->count == 1) return host->read(host->context, part, range, memory_of(pieces));
+  if (read->offset == WG_SIZE_OF_PART)
+    return host->measure(host->context, part, wg_piece_memory(pieces));
+  if (read->count == 1) return host->read(host->context, part, range, wg_piece_memory(pieces));
   WG_TRY(host->read(host->context, part, range, buffer));
   for (const wg_piece *piece = pieces; piece < pieces + read->count; piece++) {
-    memcpy(memory_of(piece), buffer + (piece->offset - read->offset), (size_t)piece->length);
+    memcpy(wg_piece_memory(piece), buffer + (piece->offset - read->offset), (size_t)piece->length);
   }
   return WG_OK;
 }

@@ -10,7 +10,8 @@
 enum { MAX_GAP_BYTES = 8 << 10 };
 
 wg_job wg_job_of(wg_status (*step)(wg_job *job)) {
-  return (wg_job){step, .max_gap = MAX_GAP_BYTES, .scratch.available = INT64_MAX};
+  return (wg_job){step, .max_gap = MAX_GAP_BYTES, .scratch.available = INT64_MAX,
+                  .arena.available = INT64_MAX};
 }
 
 static wg_status check_supplied(const wg_job *job) {
@@ -29,6 +30,7 @@ wg_status wg_job_next(wg_job *job) {
   while (job->count == 0 && !job->done) {
     WG_TRY(job->step(job));
     job->started = true;
+    if (job->pauses) break;
   }
   if (job->done) return WG_OK;
   job->pieces->count = (int64_t)job->count;
@@ -58,6 +60,7 @@ void wg_job_rewind(wg_job *job) {
 
 void wg_job_free(wg_job *job) {
   wg_arena_free(&job->scratch);
+  wg_arena_free(&job->arena);
   wg_tensor_free(&job->rows);
   wg_free(job->workspace);
   wg_free(job->pieces);

@@ -23,6 +23,10 @@ typedef struct {
   int64_t address;
 } wg_piece;
 
+static inline void *wg_piece_memory(const wg_piece *piece) {
+  return (void *)(uintptr_t)piece->address;  // NOLINT(performance-no-int-to-ptr): the ABI's form
+}
+
 // Hosts read the count and the pieces where they lie.
 typedef struct {
   int64_t count;
@@ -36,6 +40,7 @@ typedef struct wg_job {
   // Uses the pieces of the last round, if `started`. Then wants more, or sets `done`.
   wg_status (*step)(struct wg_job *job);
   bool started, done;
+  bool pauses;  // every step is a round, with pieces or not, so that a host can cancel long work
 
   int64_t max_gap;    // pieces that are this close share a read
   wg_pieces *pieces;  // of this round
@@ -43,6 +48,7 @@ typedef struct wg_job {
   size_t count, capacity;
 
   wg_arena scratch;  // for one round: a job of many rounds frees it
+  wg_arena arena;    // for the whole job
   // A job that needs them owns a table for the rows that come, and other memory.
   wg_tensor rows;
   void *workspace;
@@ -50,8 +56,8 @@ typedef struct wg_job {
 
 // ---- For the host -------------------------------------------------------------------------------
 
-// Ends a round and lists the pieces of the next, which has none only if the job is done. It fails
-// while a piece has not been supplied.
+// Ends a round and lists the pieces of the next, which has none only if the job is done or pauses.
+// It fails while a piece has not been supplied.
 wg_status wg_job_next(wg_job *job);
 
 // Records that the host has copied some pieces, or that `wg_job_reads` is to pass over them.

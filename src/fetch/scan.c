@@ -59,12 +59,20 @@ static wg_status visit_slab(wg_scan *scan) {
   return request->visit(request->context, slab, rows);
 }
 
+wg_status wg_scan_step(wg_scan *scan) {
+  if (scan->has_slab) WG_TRY(visit_slab(scan));
+  wg_arena_free(&scan->job.scratch);
+  scan->has_slab = scan->visited < scan->request.count;
+  if (scan->has_slab) return want_slab(scan);
+  scan->visited = 0;
+  return WG_OK;
+}
+
 static wg_status step(wg_job *job) {
   wg_scan *scan = (wg_scan *)job;
-  if (job->started) WG_TRY(visit_slab(scan));
-  wg_arena_free(&job->scratch);
-  job->done = scan->visited == scan->request.count;
-  return job->done ? WG_OK : want_slab(scan);
+  WG_TRY(wg_scan_step(scan));
+  job->done = !scan->has_slab;
+  return WG_OK;
 }
 
 void wg_scan_begin(wg_scan *scan, const wg_outside_table *table, wg_scan_request request) {

@@ -23,10 +23,15 @@ typedef struct {
   wg_scan_request request;
   int64_t slab_rows;
   int64_t visited;  // how many rows the visitor has had, of `request.count`
+  bool has_slab;    // the job's round brings one
 } wg_scan;
 
 // The table has rank 2 or more.
 void wg_scan_begin(wg_scan *scan, const wg_outside_table *table, wg_scan_request request);
+
+// For a job that scans many times: visits any slab that came, and wants the next. If there is none,
+// the next step starts from the first row again.
+wg_status wg_scan_step(wg_scan *scan);
 
 // The visitor whose context is a started wg_search.
 wg_slab_visitor wg_score_slab;

@@ -138,6 +138,7 @@ extern const wg_dtype_kernels wg_kernels[WG_DTYPE_COUNT];
 // `weights` may be NULL. It takes no GGUF blocks in place, and for maxima only float32.
 void wg_pool(float *out, const wg_tile *tile, bool maxima, const float *weights);
 
+void wg_add_row(float *sum, const float *row, size_t width);
 void wg_divide(float *row, size_t width, float divisor);
 
 // Scales a row to an L2 length of 1, unless it is all zeros.

@@ -229,6 +229,12 @@ void wg_pool(float *out, const wg_tile *tile, bool maxima, const float *weights)
   for (size_t v = 0; v < STRIP_VECTORS; v++) store_f32(out + whole - STRIP + 4 * v, done[v]);
 }
 
+void wg_add_row(float *sum, const float *row, size_t width) {
+  size_t i = 0;
+  for (; i + 4 <= width; i += 4) store_f32(sum + i, load_f32(sum + i) + load_f32(row + i));
+  for (; i < width; i++) sum[i] += row[i];
+}
+
 void wg_divide(float *row, size_t width, float divisor) {
   size_t i = 0;
   for (; i + 4 <= width; i += 4) store_f32(row + i, load_f32(row + i) / divisor);

@@ -8,3 +8,8 @@ size_t wg_sort_distinct(int64_t *values, size_t count, int64_t limit);
 
 // How many of `count` ascending values are below `value`.
 size_t wg_count_below(const int64_t *values, size_t count, int64_t value);
+
+static inline bool wg_has_value(const int64_t *values, size_t count, int64_t value) {
+  const size_t at = wg_count_below(values, count, value);
+  return at < count && values[at] == value;
+}

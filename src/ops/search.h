@@ -35,6 +35,12 @@ typedef struct {
 wg_status wg_search_plan(wg_search *search, const wg_tensor *table, const wg_tensor *query,
                          wg_metric metric, int64_t k);
 
+// Plans a search for one float32 vector, which the caller knows to be valid.
+static inline wg_search wg_search_of_one(wg_metric metric, size_t width, size_t k) {
+  return (wg_search){
+      .metric = metric, .k = k, .width = width, .query_count = 1, .one_vector = true};
+}
+
 // Checks that `ids` is a list of indices. `wg_distinct_ids` needs `*bytes` for its `rows`.
 wg_status wg_check_search_ids(const wg_tensor *ids, size_t *bytes);
 
@@ -50,6 +56,14 @@ void wg_search_start(wg_search *search, const wg_tensor *query, void *workspace)
 
 // A slab has the table's dtype, width and form of quantisation.
 void wg_search_add(wg_search *search, const wg_tensor *slab, wg_candidates candidates);
+
+// For a search of one query with a `k` above 0: scores one row. If that is among the best so far,
+// it returns the slot of its hit, and otherwise -1.
+int64_t wg_search_offer(wg_search *search, const float *row, uint32_t id);
+
+// Gives only the estimates of one query's dot product with every row, which are 0 for a query too
+// small or too large to estimate by. `k` is above 0.
+void wg_search_estimate(wg_search *search, const wg_tensor *table, float *dots);
 
 // Writes the results, best first. No rows may be added afterwards.
 void wg_search_finish(wg_search *search, int32_t *ids, float *scores);

@@ -44,6 +44,7 @@ static void *allocate_or_fail(size_t count, size_t bytes) {
 #include "abi/files/files.c"
 #include "abi/files/jobs.c"
 #include "abi/files/save.c"
+#include "abi/search/index.c"
 #include "abi/search/quantize.c"
 #include "abi/search/search.c"
 // NOLINTEND(bugprone-suspicious-include)

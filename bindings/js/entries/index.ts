@@ -12,6 +12,9 @@ export type { OpenOptions } from '../files/open.js';
 export type { SaveOptions } from '../files/save.js';
 export type { FileSource, Progress, RangeReader } from '../files/sources/source.js';
 export type { TableDeclaration } from '../files/tables.js';
+export type { IndexMetric } from '../index/abi.js';
+export type { BuildIndexOptions } from '../index/build.js';
+export type { IndexHits, IndexSearchOptions, VectorIndex } from '../index/vector-index.js';
 export type { WasmGather } from '../instance.js';
 export type { Nearest, NearestOptions, QuantizeDType, QuantizeOptions } from '../search/types.js';
 

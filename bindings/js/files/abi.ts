@@ -4,9 +4,10 @@ import { describe } from '../core/tensors/describe.js';
 import type { Scope } from '../core/tensors/upload.js';
 import type { Address, Handle, Status } from '../core/wasm/abi.js';
 import type { Runtime } from '../core/wasm/runtime.js';
+import type { IndexAbi } from '../index/abi.js';
 import type { SearchAbi } from '../search/abi.js';
 
-export interface FileAbi extends SearchAbi {
+export interface FileAbi extends SearchAbi, IndexAbi {
   io_buffer(): Address;
   file_new(size: bigint, name: Handle): Handle;
   file_declare(file: Handle, json: Handle): Status;

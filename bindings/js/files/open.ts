@@ -4,7 +4,8 @@ import { knownOptions } from '../core/options.js';
 import { Scope } from '../core/tensors/upload.js';
 import type { Handle } from '../core/wasm/abi.js';
 import { type FileRuntime, textHandle } from './abi.js';
-import { type LoadOptions, TensorFile } from './file.js';
+import { Connection } from './connection.js';
+import type { LoadOptions } from './file.js';
 import { httpSource } from './http/ranges.js';
 import { Remote } from './http/remote.js';
 import { checkReadOptions, READ_OPTIONS, type ReadOptions } from './read-options.js';
@@ -50,20 +51,23 @@ async function openSource(
   return [first, folderOf(location, isPath, open)];
 }
 
-/** @internal */
-export async function openFile(
+/** @internal Reads a file's header, and gives what `make` makes of the file. `call` is for messages. */
+export async function openFile<T>(
   runtime: FileRuntime,
   given: unknown,
   givenOptions: unknown,
-  openPath?: PathOpener,
-): Promise<TensorFile> {
-  const known = knownOptions(givenOptions, [...READ_OPTIONS, 'tables', 'signal'], 'open');
+  openPath: PathOpener | undefined,
+  call: string,
+  make: (connection: Connection, stop: AbortSignal) => T | Promise<T>,
+): Promise<T> {
+  const known = knownOptions(givenOptions, [...READ_OPTIONS, 'tables', 'signal'], call);
   const options = checkReadOptions(known as OpenOptions);
   const tables = tablesAsJson(options.tables);
   return cancellable(options.signal, async (stop) => {
     const { abi } = runtime;
     const [first, folder] = await openSource(runtime, given, options, stop, openPath);
     let file: Handle = 0;
+    let connection: Connection | undefined;
     // The module names other parts only if it has been told the file's own name.
     const parts = new Parts(first, (part, signal) =>
       (folder as Folder).open(runtime.text(abi.file_part(file, part)), signal),
@@ -73,19 +77,19 @@ export async function openFile(
     try {
       const name = folder ? textHandle(runtime, scope, folder.ownName) : 0;
       file = runtime.created(abi.file_new(BigInt(first.size), name));
+      connection = new Connection(runtime, file, supplier);
       const job = scope.hold(abi.job_open(file), abi.job_release);
       const finish = () => runtime.created(abi.job_finish(job, 0), first.name);
       await runJob(runtime, job, (round) => supplier.header(round, stop), finish);
       await parts.each((source) => source.dropPrefetch?.());
       runtime.check(abi.file_declare(file, textHandle(runtime, scope, tables)), 'tables');
-      return new TensorFile(runtime, file, supplier);
+      return await make(connection, stop);
     } catch (error) {
       try {
         if (Object(error).code === 'BAD_FILE')
           await parts.each((source) => source.checkSize?.(stop));
       } finally {
-        await supplier.close();
-        abi.file_release(file);
+        await (connection ?? supplier).close();
       }
       throw error;
     } finally {

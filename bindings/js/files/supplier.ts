@@ -44,6 +44,15 @@ export class Supplier {
     this.#store = options.cache && parts.first.url ? new Store(options.cache, parts) : undefined;
   }
 
+  /** Of the file, for messages, if it has one. */
+  get name(): string | undefined {
+    return this.#parts.first.name;
+  }
+
+  get maxRequests(): number | undefined {
+    return this.#options.maxRequests;
+  }
+
   /** How much of a table a search should ask for in one round. */
   slabBytes(hasIds: boolean): bigint {
     // `maxRequests` holds for one round, so then that round takes all the ids.
@@ -55,8 +64,13 @@ export class Supplier {
   }
 
   /** For a load or a scan, whose bytes would only push the rows out of a cache. */
-  async stream(round: Round, signal: AbortSignal, onProgress?: (progress: Progress) => void) {
-    const reads = round.reads(this.#parts.first.maxRead, this.#options.maxRequests);
+  async stream(
+    round: Round,
+    signal: AbortSignal,
+    onProgress?: (progress: Progress) => void,
+    maxRequests = this.maxRequests,
+  ) {
+    const reads = round.reads(this.#parts.first.maxRead, maxRequests);
     const total = reads.reduce((sum, { length }) => sum + length, 0);
     let loaded = 0;
     const arrived = (bytes: number): void => {
@@ -75,10 +89,11 @@ export class Supplier {
     await this.#read(round, round.all(), store, undefined, signal);
   }
 
-  async rows(round: Round, signal: AbortSignal): Promise<void> {
+  async rows(round: Round, signal: AbortSignal, maxRequests = this.maxRequests): Promise<void> {
+    const readAll = () => this.stream(round, signal, undefined, maxRequests);
     // Sharing a read takes longer than a read that does not wait.
     const unshared = this.#parts.first.readSync && this.#cache.capacity === 0;
-    if (unshared || round.count > MAX_SHARED_PIECES) return this.stream(round, signal);
+    if (unshared || round.count > MAX_SHARED_PIECES) return readAll();
     const proven = round.all().filter((piece) => this.#mayKeep(round, piece));
     // A second pass collects what other calls have read, and reads what they gave up.
     let missing: [number, Claim?][] = round.all().map((piece) => [piece]);
@@ -98,14 +113,14 @@ export class Supplier {
           own.set(piece, key);
         }
       }
-      if (own.size > 0) await this.#readAndShare(round, own, signal);
+      if (own.size > 0) await this.#readAndShare(round, own, maxRequests, signal);
       if (awaited.length > 0) {
         await until(signal, () => Promise.all(new Set(awaited.map(([, { ended }]) => ended))));
       }
       missing = awaited;
     }
     // A reply may have withdrawn the proof on which kept pieces were taken.
-    if (!proven.every((piece) => this.#mayKeep(round, piece))) await this.stream(round, signal);
+    if (!proven.every((piece) => this.#mayKeep(round, piece))) await readAll();
   }
 
   async close(): Promise<void> {
@@ -149,12 +164,17 @@ export class Supplier {
   }
 
   /** `own` has the key of each piece that this call reads. */
-  async #readAndShare(round: Round, own: Map<number, string>, signal: AbortSignal): Promise<void> {
+  async #readAndShare(
+    round: Round,
+    own: Map<number, string>,
+    maxRequests: number | undefined,
+    signal: AbortSignal,
+  ): Promise<void> {
     let end = (): void => {};
     const ended = new Promise<void>((resolve) => (end = resolve));
     for (const key of own.values()) this.#claims.set(key, { ended });
     try {
-      await this.#read(round, [...own.keys()], this.#store, this.#options.maxRequests, signal);
+      await this.#read(round, [...own.keys()], this.#store, maxRequests, signal);
       // If not all fit, the short ones go first: those are scales, and each saves a read.
       let capacity = this.#cache.capacity;
       for (const [piece, key] of [...own].sort(([a], [b]) => round.length(a) - round.length(b))) {

@@ -10,6 +10,8 @@ import type { Runtime } from '../core/wasm/runtime.js';
 import { METRICS, type SearchAbi } from './abi.js';
 import type { Nearest } from './types.js';
 
+export const NEAREST_OPTIONS = ['k', 'metric', 'ids'];
+
 const DEFAULT_K = 10;
 /** `WG_METRIC_UNNAMED`, which leaves the choice to C. */
 const UNNAMED_METRIC = -1;
@@ -23,7 +25,6 @@ export interface SearchRequest {
   ids: Operand | undefined;
   metric: number;
   k: number;
-  options: Options;
 }
 
 /** Numbers stay float64. For hamming they are bytes, which are signed if any is negative. */
@@ -34,20 +35,12 @@ function literalQuery(query: unknown, { metric }: Options): unknown {
   return integerTensor(flat, 'query', signed ? 'int8' : 'uint8');
 }
 
-/** `extra` names the options that the caller handles itself. */
-export function readSearch(
-  runtime: Runtime,
-  query: unknown,
-  given: unknown,
-  extra: readonly string[] = [],
-): SearchRequest {
-  const options = knownOptions(given, ['k', 'metric', 'ids', ...extra], 'nearest');
+export function readSearch(runtime: Runtime, query: unknown, options: Options): SearchRequest {
   return {
     query: operand(runtime, isLiteral(query) ? literalQuery(query, options) : query, 'query'),
     ids: options.ids === undefined ? undefined : readIndices(runtime, options.ids, 'ids'),
     metric: options.metric == null ? UNNAMED_METRIC : choice(options, 'metric', METRICS),
     k: integer(options.k ?? DEFAULT_K, 'k'),
-    options,
   };
 }
 
@@ -80,7 +73,7 @@ export function nearest(
   options: unknown,
 ): Nearest {
   const { abi } = runtime;
-  const request = readSearch(runtime, query, options);
+  const request = readSearch(runtime, query, knownOptions(options, NEAREST_OPTIONS, 'nearest'));
   const table = operand(runtime, given, 'table');
   return scoped(runtime, (scope) => {
     const resident = table instanceof ResidentTensor;

@@ -32,6 +32,7 @@ WG_EXPORT(void *, job_finish)(wg_held_job *held, wg_resident *out) {
 
 WG_EXPORT(void, job_release)(wg_held_job *held) {
   if (!held) return;
+  if (held->clean_up) held->clean_up(held);
   wg_job_free(held->job);
   for (size_t i = 0; i < sizeof held->inputs / sizeof *held->inputs; i++) {
     wg_resident_release(held->inputs[i]);

@@ -10,11 +10,14 @@ typedef struct wg_held_job {
   void *subject;  // the file, search or tensor that `job_finish` gives
   // Or else: completes a job that is done, and gives what `job_finish` does.
   void *(*finish)(struct wg_held_job *held, wg_resident *out);
-  wg_status status;  // of `job_next`, which `job_finish` reports
-  bool repeats;      // it starts again once it has finished
+  void (*clean_up)(struct wg_held_job *held);  // optional: frees what the job itself does not own
+  wg_status status;                            // of `job_next`, which `job_finish` reports
+  bool repeats;                                // it starts again once it has finished
   bool finished;
   wg_resident *inputs[3], *result;  // it releases these
 } wg_held_job;
+
+void wg_abi_job_release(wg_held_job *held);
 
 // Where the bytes of a descriptor's tensor are: in its file, or else in arrays of the host's.
 wg_status wg_locate(const wg_resident *descriptor, wg_outside_table *table);

@@ -18,11 +18,12 @@ static void replace_worst(wg_hit *heap, size_t count, wg_hit hit) {
 }
 
 void wg_best_clear(wg_hit *heap, size_t count) {
-  for (size_t i = 0; i < count; i++) heap[i] = (wg_hit){NAN, UINT32_MAX};
+  for (size_t i = 0; i < count; i++) heap[i] = (wg_hit){NAN, UINT32_MAX, (uint32_t)i};
 }
 
 bool wg_best_offer(wg_hit *heap, size_t count, wg_hit hit) {
   if (!is_worse(heap[0], hit)) return false;
+  hit.slot = heap[0].slot;
   replace_worst(heap, count, hit);
   return true;
 }

@@ -8,12 +8,15 @@
 typedef struct {
   double merit;
   uint32_t id;
+  uint32_t
+      slot;  // differs for each hit of a heap, so a caller can keep more about them in an array
 } wg_hit;
 
 // Fills a heap with placeholders that any row beats.
 void wg_best_clear(wg_hit *heap, size_t count);
 
-// Replaces the worst of `count` hits if `hit` is better, and returns whether it was.
+// Replaces the worst of `count` hits if `hit` is better, and returns whether it was. The new hit
+// takes over its slot.
 bool wg_best_offer(wg_hit *heap, size_t count, wg_hit hit);
 
 // Sorts a heap, best first.

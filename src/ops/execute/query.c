@@ -151,8 +151,16 @@ static double exact_merit(const wg_search *search, const wg_query *own, wg_vecto
 }
 
 void wg_rescore(const wg_search *search, wg_query *query, wg_vector row, uint32_t id) {
-  const wg_hit hit = {exact_merit(search, query, row), id};
+  const wg_hit hit = {exact_merit(search, query, row), .id = id};
   if (wg_best_offer(query->best, search->k, hit)) set_threshold(search, query);
+}
+
+int64_t wg_search_offer(wg_search *search, const float *row, uint32_t id) {
+  wg_query *query = search->queries;
+  const uint32_t slot = query->best[0].slot;
+  const wg_hit hit = {exact_merit(search, query, (wg_vector){.floats = row}), .id = id};
+  search->scored++;
+  return wg_best_offer(query->best, search->k, hit) ? (int64_t)slot : -1;
 }
 
 void wg_search_finish(wg_search *search, int32_t *ids, float *scores) {

@@ -1,6 +1,8 @@
 // Searching in two steps. Each row gets a quick estimate, whose error has a known bound. Only a row
 // that might then be among the best is scored again, in float64. So the result is that of scoring
 // every row exactly, at about the cost of the estimates.
+#include <math.h>
+
 #include "kernels/simd.h"
 #include "ops/execute/query.h"
 #include "ops/execute/tiler.h"
@@ -38,7 +40,7 @@ static void score_bits(const scan *state, size_t count) {
                                 (const uint8_t *)own->floats, search->width);
     if (-(double)min < own->best[0].merit) continue;
     for (size_t i = 0; i < count; i++)
-      wg_best_offer(own->best, search->k, (wg_hit){-(double)distances[i], id_of(state, i)});
+      wg_best_offer(own->best, search->k, (wg_hit){-(double)distances[i], .id = id_of(state, i)});
   }
 }
 
@@ -126,6 +128,13 @@ static void score_values(scan *state, size_t first, size_t count) {
 
 // ---- One slab -----------------------------------------------------------------------------------
 
+// Takes up to `max` more rows, and fills their list to a multiple of four.
+static size_t next_rows(scan *state, size_t max) {
+  const size_t count = wg_rows_next(&state->rows, max);
+  for (size_t spare = count; spare % ROWS; spare++) state->rows.tile[spare] = state->rows.tile[0];
+  return count;
+}
+
 // Converters often store zero points that are all 0. Checking for that is worth its time only
 // when every row is scored.
 static bool zero_points_matter(const wg_tensor *slab) {
@@ -152,10 +161,25 @@ void wg_search_add(wg_search *search, const wg_tensor *given, wg_candidates cand
                  search->converted);
   if (!bits) wg_prepare_queries(search, &slab, &state.tiler.tile);
   const size_t max = state.tiler.max_rows;
-  for (size_t count; (count = wg_rows_next(&state.rows, WG_TILE_ROWS)) > 0; state.first += count) {
-    for (size_t spare = count; spare % ROWS; spare++) state.rows.tile[spare] = state.rows.tile[0];
+  for (size_t count; (count = next_rows(&state, WG_TILE_ROWS)) > 0; state.first += count) {
     if (bits) score_bits(&state, count);
     for (size_t at = 0; !bits && at < count; at += max)
       score_values(&state, at, count - at < max ? count - at : max);
+  }
+}
+
+void wg_search_estimate(wg_search *search, const wg_tensor *table, float *dots) {
+  const wg_row_layout layout = wg_row_layout_of(table);
+  const wg_query *query = search->queries;
+  scan state = {.search = search};
+  wg_rows_of_list(&state.rows, table, &layout, NULL, (size_t)table->shape.dims[0]);
+  wg_tiler_start(&state.tiler, &state.rows, WG_FOR_ONE_QUERY, search->converted);
+  wg_prepare_queries(search, table, &state.tiler.tile);
+  const bool useless = isnan(query->error);
+  for (size_t count; (count = next_rows(&state, state.tiler.max_rows)) > 0;) {
+    wg_tiler_take(&state.tiler, state.rows.tile, (count + ROWS - 1) / ROWS * ROWS);
+    if (!useless) estimate(&state, 0);
+    for (size_t i = 0; i < count; i++)
+      *dots++ = state.estimates.dots[0][i] * (float)query->coded.step;
   }
 }

@@ -2,7 +2,7 @@
 // costs in proportion to what it takes, and not to the table.
 
 import type { ArrayClass, DataOf } from '../dtypes.js';
-import type { CoreAbi, Handle } from '../wasm/abi.js';
+import type { Address, CoreAbi, Handle } from '../wasm/abi.js';
 import type { Runtime } from '../wasm/runtime.js';
 import type { Described } from './describe.js';
 import { isQuantArray, QUANT_CLASSES, type QuantValues, quantReader } from './quant-arrays.js';
@@ -93,9 +93,32 @@ function supplyQuant(runtime: Runtime, at: number, end: number, table: Described
 }
 
 /**
- * Supplies every round of a job. Part 0 is the data; then come scales, zero points and biases. A job
+ * Supplies the pieces of a round. Part 0 is the data; then come scales, zero points and biases. A job
  * that bypasses linear memory writes to `result`, which is asked for late, as memory may have grown.
  */
+export function supplyRound(
+  runtime: Runtime<CoreAbi>,
+  job: Handle,
+  list: Address,
+  table: Described,
+  result?: () => DataOf,
+): void {
+  const count = runtime.words[list >>> 2];
+  const first = (list >>> 2) + 2;
+  const last = first + count * Piece.WORDS;
+  // The pieces of each part are consecutive.
+  for (let at = first, end = first; at < last; at = end) {
+    const { words } = runtime;
+    const part = words[at + Piece.PART];
+    if (part === words[last - Piece.WORDS + Piece.PART]) end = last;
+    while (end < last && words[end + Piece.PART] === part) end += Piece.WORDS;
+    if (part === 0) copyPieces(runtime, at, end, table.data, result?.());
+    else supplyQuant(runtime, at, end, table);
+  }
+  runtime.abi.job_supply(job, 0, count);
+}
+
+/** Supplies every round of a job. */
 export function supplyFromArrays(
   runtime: Runtime<CoreAbi>,
   job: Handle,
@@ -104,18 +127,6 @@ export function supplyFromArrays(
 ): void {
   const { abi } = runtime;
   for (let list = abi.job_next(job); list; list = abi.job_next(job)) {
-    const count = runtime.words[list >>> 2];
-    const first = (list >>> 2) + 2;
-    const last = first + count * Piece.WORDS;
-    // The pieces of each part are consecutive.
-    for (let at = first, end = first; at < last; at = end) {
-      const { words } = runtime;
-      const part = words[at + Piece.PART];
-      if (part === words[last - Piece.WORDS + Piece.PART]) end = last;
-      while (end < last && words[end + Piece.PART] === part) end += Piece.WORDS;
-      if (part === 0) copyPieces(runtime, at, end, table.data, result?.());
-      else supplyQuant(runtime, at, end, table);
-    }
-    abi.job_supply(job, 0, count);
+    supplyRound(runtime, job, list, table, result);
   }
 }

@@ -1,0 +1,42 @@
+// Finding the candidates of a query: ranking an index's lists, choosing which to read, and keeping
+// the rows that their postings estimate to be best. It does no I/O.
+#pragma once
+
+#include "index/postings.h"
+#include "ops/execute/best.h"
+
+// The only rows that may be found, by ascending position. `positions` is NULL for all.
+typedef struct {
+  const int64_t *positions;
+  size_t count;
+} wg_allowed_rows;
+
+// The first postings of a list, or all.
+typedef struct {
+  uint32_t list, count;
+} wg_probe;
+
+typedef struct {
+  const wg_ivf *index;
+  wg_allowed_rows allowed;
+  wg_probe *probes;  // by ascending list
+  size_t probe_count;
+  int64_t posting_count;  // of all the probes
+
+  float *dots;  // of the query with each centroid
+  wg_estimator estimator;
+  wg_hit *best;  // a row may be there twice
+  size_t capacity;
+} wg_shortlist;
+
+// Chooses the probes. The index has lists, `effort` is finite, and the query is as space.h takes
+// it.
+wg_status wg_shortlist_start(wg_shortlist *shortlist, const wg_ivf *index, wg_vector query,
+                             wg_allowed_rows allowed, size_t k, double effort, wg_arena *arena);
+
+// Takes the postings of a probe, aligned for their heads, or fails if they are damaged.
+wg_status wg_shortlist_add(wg_shortlist *shortlist, wg_probe probe, const uint8_t *postings);
+
+// Gives the candidates' distinct positions in order, and returns their count. `positions` holds
+// twice `capacity`.
+size_t wg_shortlist_finish(const wg_shortlist *shortlist, int64_t *positions);
