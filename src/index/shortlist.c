@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "index/checksum.h"
+#include "index/clusters.h"
 #include "index/space.h"
 #include "ops/distinct.h"
 #include "ops/search.h"
@@ -14,8 +15,8 @@
 #define POSTINGS_FOR_KEPT 40.0
 #define MIN_POSTINGS_FOR_KEPT 16.0
 #define KEPT_FOR_HIT 12.0
-#define MIN_HITS 10.0  // the best row is no easier to find than the best ten
-#define MAX_LIST_OVER_MEAN 16.0
+#define MIN_HITS 10.0               // the best row is no easier to find than the best ten
+#define MAX_LIST_OVER_PLANNED 24.0  // only repeats make a list so long, and then its end is left
 
 // The best row of a list lies nearer the query than its centroid, the more so if its rows are long.
 #define OPTIMISM 0.15F
@@ -69,7 +70,8 @@ static wg_status choose_probes(wg_shortlist *shortlist, float query_length, doub
   const wg_ivf *index = shortlist->index;
   const double lists = (double)index->list_count;
   const double mean = fmax((double)index->posting_count / lists, 1);
-  const double max_length = fmax(MAX_LIST_OVER_MEAN * mean, wanted / 4);
+  const double planned = 2 * (double)index->row_count / fmax((double)wg_max_lists(index), 1);
+  const double max_length = fmax(MAX_LIST_OVER_PLANNED * planned, wanted / 4);
   const size_t max_probes =
       (size_t)(shortlist->allowed.positions ? lists : fmin(1.5 * wanted / mean + 4, lists));
   wg_hit *ranks;
