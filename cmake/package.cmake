@@ -7,6 +7,7 @@ if(WG_SANITIZE OR WG_FUZZ)
                  -fno-sanitize-recover=all)
   add_compile_options(-O1 -g ${sanitizers})
   add_link_options(${sanitizers})
+  add_compile_definitions($<$<BOOL:${WG_FUZZ}>:FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION>)
 else()
   # Only the compiler is given -flto: the linker would rebuild Emscripten's libc for it.
   add_compile_options(-Oz $<$<BOOL:${EMSCRIPTEN}>:-flto>)

@@ -2,9 +2,9 @@
 // list's centroid, and a factor that makes their dot product with a query an unbiased estimate.
 #pragma once
 
+#include <string.h>
+
 #include "index/layout.h"
-#include "kernels/kernels.h"
-#include "kernels/simd.h"
 
 // Overwrites `residual`.
 void wg_write_posting(const wg_ivf *index, uint8_t *posting, wg_posting_head head,
@@ -22,7 +22,9 @@ typedef struct {
 void wg_estimator_start(wg_estimator *estimator, const float *point, float weight);
 
 static inline float wg_from_bfloat16(uint16_t bits) {
-  return load_float(&(uint32_t){(uint32_t)bits << 16});
+  float value;
+  memcpy(&value, &(uint32_t){(uint32_t)bits << 16}, sizeof value);
+  return value;
 }
 
 // Estimates what a row ranks by, less the query's dot product with the centroid. `overlap` is how
@@ -36,4 +38,10 @@ static inline float wg_estimate_posting(const wg_estimator *estimator, const wg_
   }
   return (float)sum * estimator->step * wg_from_bfloat16(head->factor) +
          overlap * wg_from_bfloat16(head->correction) + estimator->weight * head->prior;
+}
+
+// Of such an estimate, for a query whose part across the centroid is `rest` long. The constant is
+// sqrt(1 - 2 / pi), which holds for normally distributed residuals.
+static inline float wg_standard_error(const wg_posting_head *head, float rest) {
+  return 0.6F * rest * wg_from_bfloat16(head->factor);
 }

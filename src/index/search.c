@@ -10,7 +10,7 @@
 #include "tensor/tensor.h"
 
 enum {
-  REQUEST_BYTES = 2 << 10,  // what a request is taken to cost, besides its own bytes
+  REQUEST_BYTES = 3 << 10,  // what a request is taken to cost, besides its own bytes
   PAGE_POSITIONS = 256,     // positions come in pages, which a cache can serve to other searches
   RUN_BYTES = 256 << 10,    // and consecutive rows in runs
   MAX_SCAN_ROUND_BYTES = 8 << 20,
@@ -150,9 +150,10 @@ static wg_status start_lists(wg_ivf_search *search) {
   WG_TRY(wg_shortlist_start(shortlist, index, search->search.queries->exact,
                             (wg_allowed_rows){search->allowed, search->allowed_count},
                             search->search.k, search->effort, &search->job.arena));
+  // About a quarter of the shortlist become candidates.
   const double cost = (double)shortlist->posting_count * (double)wg_posting_bytes(index) +
                       (double)(shortlist->probe_count * REQUEST_BYTES) +
-                      cost_of_rows(index, shortlist->capacity);
+                      cost_of_rows(index, shortlist->capacity / 4);
   if (cost >= cost_of_rows(index, search->allowed_count)) return start_all_rows(search);
   return start_stage(search, &LISTS, NULL, shortlist->probe_count);
 }

@@ -11,11 +11,11 @@
 #include "tensor/shape.h"
 
 // At an effort of 1. These were chosen on sentence embeddings, also shifted and rescaled.
-#define POSTINGS_BY_ROOT 19.0  // a query reads this many times the square root of the rows
-#define POSTINGS_FOR_KEPT 40.0
-#define MIN_POSTINGS_FOR_KEPT 16.0
-#define KEPT_FOR_HIT 12.0
+#define POSTINGS_BY_ROOT 20.0  // a query reads this many times the square root of the rows
+#define MIN_POSTINGS_FOR_HIT 200.0
+#define POSTINGS_FOR_KEPT 14.0
 #define MIN_HITS 10.0               // the best row is no easier to find than the best ten
+#define CONFIDENCE 1.8              // how many standard errors below the best a candidate may be
 #define MAX_LIST_OVER_PLANNED 24.0  // only repeats make a list so long, and then its end is left
 
 // The best row of a list lies nearer the query than its centroid, the more so if its rows are long.
@@ -48,15 +48,14 @@ static double allowed_share(const wg_shortlist *shortlist, size_t list) {
 }
 
 // A list ranks as a row would that has its centroid's direction and its rows' length and prior.
-static void rank_lists(const wg_shortlist *shortlist, float query_length, wg_hit *ranks,
-                       size_t count) {
+static void rank_lists(const wg_shortlist *shortlist, wg_hit *ranks, size_t count) {
   const wg_ivf *index = shortlist->index;
   wg_best_clear(ranks, count);
   for (uint32_t list = 0; list < index->list_count; list++) {
     const wg_ivf_route route = index->routes[list];
     const float along =
         route.centroid_length > 0 ? shortlist->dots[list] / route.centroid_length : 0;
-    const float merit = (along + OPTIMISM * query_length) * route.length +
+    const float merit = (along + OPTIMISM * shortlist->query_length) * route.length +
                         shortlist->estimator.weight * route.prior;
     if (!(merit < ranks[0].merit) && allowed_share(shortlist, list) > 0)
       wg_best_offer(ranks, count, (wg_hit){merit, .id = list});
@@ -65,8 +64,7 @@ static void rank_lists(const wg_shortlist *shortlist, float query_length, wg_hit
 }
 
 // Takes the best lists until they have about `wanted` postings of rows that may be found.
-static wg_status choose_probes(wg_shortlist *shortlist, float query_length, double wanted,
-                               wg_arena *arena) {
+static wg_status choose_probes(wg_shortlist *shortlist, double wanted, wg_arena *arena) {
   const wg_ivf *index = shortlist->index;
   const double lists = (double)index->list_count;
   const double mean = fmax((double)index->posting_count / lists, 1);
@@ -79,7 +77,7 @@ static wg_status choose_probes(wg_shortlist *shortlist, float query_length, doub
   WG_TAKE(arena, ranks, (int64_t)max_probes);
   WG_TAKE(arena, chosen, 2 * (int64_t)max_probes);
   WG_TAKE(arena, shortlist->probes, (int64_t)max_probes);
-  rank_lists(shortlist, query_length, ranks, max_probes);
+  rank_lists(shortlist, ranks, max_probes);
   size_t count = 0;
   for (; count < max_probes && ranks[count].id < index->list_count && wanted > 0; count++) {
     const size_t list = ranks[count].id;
@@ -99,23 +97,27 @@ static wg_status choose_probes(wg_shortlist *shortlist, float query_length, doub
 wg_status wg_shortlist_start(wg_shortlist *shortlist, const wg_ivf *index, wg_vector query,
                              wg_allowed_rows allowed, size_t k, double effort, wg_arena *arena) {
   const size_t columns = wg_ivf_columns(index);
-  *shortlist = (wg_shortlist){index, allowed, .estimator.bytes = columns / 8};
+  *shortlist = (wg_shortlist){index, allowed, k, .estimator.bytes = columns / 8};
   float *point;
   WG_TAKE(arena, point, (int64_t)columns);
   WG_TAKE(arena, shortlist->estimator.tables, (int64_t)columns / 8);
   const float weight = wg_point_of_query(index, query, point);
+  shortlist->query_length = (float)sqrt(wg_sums(point, point, columns).squares);
   wg_estimator_start(&shortlist->estimator, point, weight);
   WG_TRY(score_centroids(shortlist, point, arena));
 
-  const double usual = POSTINGS_BY_ROOT * sqrt((double)allowed.count);
-  const double kept = fmax(usual / POSTINGS_FOR_KEPT, KEPT_FOR_HIT * fmax((double)k, MIN_HITS));
-  const double capacity = fmin(fmax(kept * effort, 2 * (double)k), 2 * (double)allowed.count);
+  const double usual = fmax(POSTINGS_BY_ROOT * sqrt((double)allowed.count),
+                            MIN_POSTINGS_FOR_HIT * fmax((double)k, MIN_HITS));
+  const double wanted = fmax(usual * effort, 4 * (double)k);
+  // Twice `k` postings are of at least `k` rows.
+  const double capacity =
+      fmin(fmax(wanted / POSTINGS_FOR_KEPT, 2 * (double)k), 2 * (double)allowed.count);
   shortlist->capacity = (size_t)capacity;
+  shortlist->confidence = (float)(CONFIDENCE * sqrt(sqrt(effort)));
   WG_TAKE(arena, shortlist->best, (int64_t)capacity);
+  WG_TAKE(arena, shortlist->errors, (int64_t)capacity);
   wg_best_clear(shortlist->best, shortlist->capacity);
-  const double wanted = fmax(fmax(usual, kept * MIN_POSTINGS_FOR_KEPT) * effort, 2 * capacity);
-  return choose_probes(shortlist, (float)sqrt(wg_sums(point, point, columns).squares), wanted,
-                       arena);
+  return choose_probes(shortlist, wanted, arena);
 }
 
 // ---- Reading them -------------------------------------------------------------------------------
@@ -130,14 +132,19 @@ wg_status wg_shortlist_add(wg_shortlist *shortlist, wg_probe probe, const uint8_
   const size_t bytes = wg_posting_bytes(index);
   const float dot = shortlist->dots[probe.list], length = index->routes[probe.list].centroid_length;
   const float overlap = length * length > 0 ? dot / (length * length) : 0;
+  const float query_squares = shortlist->query_length * shortlist->query_length;
+  const float rest = sqrtf(fmaxf(query_squares - overlap * dot, 0));
   uint32_t checksum = 0, max_position = 0;
   for (uint32_t i = 0; i < probe.count; i++, postings += bytes) {
     const wg_posting_head *head = (const wg_posting_head *)postings;
     const float merit = dot + wg_estimate_posting(&shortlist->estimator, head, overlap);
     checksum += wg_checksum(list->first_posting + i, postings, bytes);
     if (head->position > max_position) max_position = head->position;
-    if (!(merit < shortlist->best[0].merit) && is_allowed(shortlist->allowed, head->position))
-      wg_best_offer(shortlist->best, shortlist->capacity, (wg_hit){merit, .id = head->position});
+    if (merit < shortlist->best[0].merit || !is_allowed(shortlist->allowed, head->position))
+      continue;
+    const uint32_t slot = shortlist->best[0].slot;
+    if (wg_best_offer(shortlist->best, shortlist->capacity, (wg_hit){merit, .id = head->position}))
+      shortlist->errors[slot] = wg_standard_error(head, rest);
   }
   const bool is_whole = probe.count == wg_list_length(index, probe.list);
   WG_REQUIRE(max_position < index->row_count &&
@@ -147,11 +154,16 @@ wg_status wg_shortlist_add(wg_shortlist *shortlist, wg_probe probe, const uint8_
   return WG_OK;
 }
 
-size_t wg_shortlist_finish(const wg_shortlist *shortlist, int64_t *positions) {
+// Where estimates are sharp, few rows may be among the best, and few are read.
+size_t wg_shortlist_finish(wg_shortlist *shortlist, int64_t *positions) {
   const int64_t rows = shortlist->index->row_count;
+  wg_hit *best = shortlist->best;
+  wg_best_sort(best, shortlist->capacity);
+  const double threshold = best[2 * shortlist->k - 1].merit;
   size_t count = 0;
-  for (size_t i = 0; i < shortlist->capacity; i++) {
-    if (shortlist->best[i].id < rows) positions[count++] = shortlist->best[i].id;
+  for (const wg_hit *hit = best; hit < best + shortlist->capacity && hit->id < rows; hit++) {
+    if (!(hit->merit + shortlist->confidence * shortlist->errors[hit->slot] < threshold))
+      positions[count++] = hit->id;
   }
   return wg_sort_distinct(positions, count, rows);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "index/postings.h"
+#include "kernels/kernels.h"
 #include "ops/execute/best.h"
 
 // The only rows that may be found, by ascending position. `positions` is NULL for all.
@@ -19,18 +20,22 @@ typedef struct {
 typedef struct {
   const wg_ivf *index;
   wg_allowed_rows allowed;
+  size_t k;
   wg_probe *probes;  // by ascending list
   size_t probe_count;
   int64_t posting_count;  // of all the probes
 
-  float *dots;  // of the query with each centroid
+  float query_length;  // as a point
+  float *dots;         // of the query with each centroid
   wg_estimator estimator;
-  wg_hit *best;  // a row may be there twice
+  wg_hit *best;   // by position; a row may be there twice
+  float *errors;  // of their estimates, by slot
   size_t capacity;
+  float confidence;
 } wg_shortlist;
 
-// Chooses the probes. The index has lists, `effort` is finite, and the query is as space.h takes
-// it.
+// Chooses the probes. The index has lists, `k` is from 1 to the allowed rows, `effort` is finite,
+// and the query is as space.h takes it.
 wg_status wg_shortlist_start(wg_shortlist *shortlist, const wg_ivf *index, wg_vector query,
                              wg_allowed_rows allowed, size_t k, double effort, wg_arena *arena);
 
@@ -39,4 +44,4 @@ wg_status wg_shortlist_add(wg_shortlist *shortlist, wg_probe probe, const uint8_
 
 // Gives the candidates' distinct positions in order, and returns their count. `positions` holds
 // twice `capacity`.
-size_t wg_shortlist_finish(const wg_shortlist *shortlist, int64_t *positions);
+size_t wg_shortlist_finish(wg_shortlist *shortlist, int64_t *positions);

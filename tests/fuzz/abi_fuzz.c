@@ -150,7 +150,7 @@ static void *drive(wg_held_job *job, wg_tensor *out, uintptr_t base) {
   for (const wg_pieces *pieces; job && (pieces = wg_abi_job_next(job));) {
     meddle();
     EXPECT(wg_abi_job_supply(job, (size_t)take(3), SIZE_MAX) == WG_INVALID_ARGUMENT);
-    const int64_t forgotten = rarely() ? take((size_t)pieces->count) : -1;
+    const int64_t forgotten = pieces->count > 0 && rarely() ? take((size_t)pieces->count) : -1;
     if (forgotten < 0 && take(2)) {
       supply_reads(job, pieces, base);
       continue;
@@ -316,6 +316,16 @@ static void try_search(void) {
   wg_abi_search_release(twin);
 }
 
+// The fuzzers of indexes go deeper. This tries the exports' arguments, and running out of memory.
+static void try_index(void) {
+  wg_resident *text = take(2) ? (wg_resident *)any_tensor() : NULL;
+  wg_resident *ends = take(2) ? (wg_resident *)new_indices(1) : NULL;
+  wg_held_job *job = wg_abi_job_build_index(table, (wg_metric)any_below(4), text, ends,
+                                            rarely() ? any_tensor() : NULL);
+  if (drive(job, NULL, 0)) EXPECT(wg_abi_build_progress((build_job *)job) == 1);
+  wg_abi_job_release(job);
+}
+
 // Lays out any tensors, which may be more or fewer than were announced.
 static void try_layout(void) {
   layout *saved = wg_abi_save_new((size_t)any_below(4));
@@ -438,7 +448,7 @@ static wg_file *choose_table(int place) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
   static void (*const TRIALS[])(void) = {try_lookup, try_lookup, try_lookup, try_lookup,
-                                         try_search, try_load,   try_layout};
+                                         try_search, try_load,   try_layout, try_index};
   input = bytes;
   input_end = bytes + wg_min((int64_t)size, 512);
   max_allocation = 32 << 10;
