@@ -171,7 +171,7 @@ static wg_status use_list(wg_ivf_search *search, size_t item, const uint8_t *byt
 static wg_status end_lists(wg_ivf_search *search) {
   int64_t *positions;
   WG_TAKE(&search->job.arena, positions, 2 * (int64_t)search->shortlist.capacity);
-  const size_t count = wg_shortlist_finish(&search->shortlist, positions);
+  const size_t count = wg_shortlist_finish(&search->shortlist, REQUEST_BYTES, positions);
   return count < search->search.k ? start_all_rows(search)
                                   : start_stage(search, &CANDIDATES, positions, count);
 }

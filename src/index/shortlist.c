@@ -14,6 +14,8 @@
 #define POSTINGS_BY_ROOT 20.0  // a query reads this many times the square root of the rows
 #define MIN_POSTINGS_FOR_HIT 200.0
 #define POSTINGS_FOR_KEPT 14.0
+#define KEPT_FOR_READ 5.0
+#define READS_AT_ONCE 100.0         // more would cost a round trip, even over HTTP/2
 #define MIN_HITS 10.0               // the best row is no easier to find than the best ten
 #define CONFIDENCE 1.8              // how many standard errors below the best a candidate may be
 #define MAX_LIST_OVER_PLANNED 24.0  // only repeats make a list so long, and then its end is left
@@ -154,16 +156,30 @@ wg_status wg_shortlist_add(wg_shortlist *shortlist, wg_probe probe, const uint8_
   return WG_OK;
 }
 
-// Where estimates are sharp, few rows may be among the best, and few are read.
-size_t wg_shortlist_finish(wg_shortlist *shortlist, int64_t *positions) {
+// ---- Choosing candidates ------------------------------------------------------------------------
+
+// Takes those of the first `count` hits that may be among the best. Where estimates are sharp, they
+// are few.
+static size_t candidates_among(const wg_shortlist *shortlist, size_t count, int64_t *positions) {
   const int64_t rows = shortlist->index->row_count;
-  wg_hit *best = shortlist->best;
-  wg_best_sort(best, shortlist->capacity);
+  const wg_hit *best = shortlist->best;
   const double threshold = best[2 * shortlist->k - 1].merit;
-  size_t count = 0;
-  for (const wg_hit *hit = best; hit < best + shortlist->capacity && hit->id < rows; hit++) {
+  size_t taken = 0;
+  for (const wg_hit *hit = best; hit < best + count && hit->id < rows; hit++) {
     if (!(hit->merit + shortlist->confidence * shortlist->errors[hit->slot] < threshold))
-      positions[count++] = hit->id;
+      positions[taken++] = hit->id;
   }
-  return wg_sort_distinct(positions, count, rows);
+  return wg_sort_distinct(positions, taken, rows);
+}
+
+size_t wg_shortlist_finish(wg_shortlist *shortlist, int64_t max_gap, int64_t *positions) {
+  const int64_t reach = max_gap / (int64_t)wg_ivf_row_bytes(shortlist->index) + 1;
+  const double max_reads = fmax(READS_AT_ONCE, (double)shortlist->capacity / KEPT_FOR_READ);
+  wg_best_sort(shortlist->best, shortlist->capacity);
+  for (size_t hits = shortlist->capacity;; hits -= hits / 8) {
+    const size_t count = candidates_among(shortlist, hits, positions);
+    size_t reads = 1;
+    for (size_t i = 1; i < count; i++) reads += positions[i] - positions[i - 1] > reach;
+    if ((double)reads <= max_reads || hits - hits / 8 < 2 * shortlist->k) return count;
+  }
 }

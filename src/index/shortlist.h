@@ -43,5 +43,6 @@ wg_status wg_shortlist_start(wg_shortlist *shortlist, const wg_ivf *index, wg_ve
 wg_status wg_shortlist_add(wg_shortlist *shortlist, wg_probe probe, const uint8_t *postings);
 
 // Gives the candidates' distinct positions in order, and returns their count. `positions` holds
-// twice `capacity`.
-size_t wg_shortlist_finish(wg_shortlist *shortlist, int64_t *positions);
+// twice `capacity`. It drops the least likely while they take too many reads; rows that are at most
+// `max_gap` bytes apart share one.
+size_t wg_shortlist_finish(wg_shortlist *shortlist, int64_t max_gap, int64_t *positions);

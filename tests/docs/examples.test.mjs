@@ -17,7 +17,7 @@ const shown = (value) =>
     .replaceAll('[ ', '[')
     .replaceAll(' ]', ']');
 
-for (const page of ['README.md', 'docs/api.md', 'docs/search.md']) {
+for (const page of ['README.md', 'docs/api.md', 'docs/search.md', 'docs/indexes.md']) {
   test(`the examples of ${page} give what they say`, async () => {
     const code = blocksOf(page)
       .filter((block) => block !== SEARCH)
