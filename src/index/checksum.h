@@ -4,7 +4,16 @@
 
 #include "index/layout.h"
 
-uint32_t wg_checksum(uint32_t seed, const void *bytes, size_t length);
+// Sums a hash of each 4-byte word with its place, which counts from `first`. So the checksums of a
+// range's parts add up to its own, in whatever order they are written.
+uint32_t wg_checksum(uint32_t first, const void *bytes, size_t length);
+
+// Of `count` postings, which start at the file's posting number `first`.
+static inline uint32_t wg_postings_checksum(const wg_ivf *index, uint32_t first,
+                                            const void *postings, size_t count) {
+  const size_t bytes = wg_posting_bytes(index);
+  return wg_checksum(first * (uint32_t)(bytes / sizeof first), postings, count * bytes);
+}
 
 // Covers the resident tensors, but for the checksum itself.
 uint32_t wg_resident_checksum(const wg_ivf *index);

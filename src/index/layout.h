@@ -30,7 +30,7 @@ typedef enum {
 // A list ends where the next starts. Rows are stored in the order of their first lists.
 typedef struct {
   uint32_t first_row, first_posting;
-  uint32_t checksum;  // the sum of its postings' checksums
+  uint32_t checksum;  // of its postings
 } wg_ivf_list;
 
 // What ranks a list for a query, besides its centroid. Each is over the rows whose first list it

@@ -136,11 +136,11 @@ wg_status wg_shortlist_add(wg_shortlist *shortlist, wg_probe probe, const uint8_
   const float overlap = length * length > 0 ? dot / (length * length) : 0;
   const float query_squares = shortlist->query_length * shortlist->query_length;
   const float rest = sqrtf(fmaxf(query_squares - overlap * dot, 0));
-  uint32_t checksum = 0, max_position = 0;
+  const uint32_t checksum = wg_postings_checksum(index, list->first_posting, postings, probe.count);
+  uint32_t max_position = 0;
   for (uint32_t i = 0; i < probe.count; i++, postings += bytes) {
     const wg_posting_head *head = (const wg_posting_head *)postings;
     const float merit = dot + wg_estimate_posting(&shortlist->estimator, head, overlap);
-    checksum += wg_checksum(list->first_posting + i, postings, bytes);
     if (head->position > max_position) max_position = head->position;
     if (merit < shortlist->best[0].merit || !is_allowed(shortlist->allowed, head->position))
       continue;

@@ -173,7 +173,7 @@ static void put_posting(wg_ivf_writer *writer, const wg_indexed_row *row, uint32
   uint8_t *posting = write_row(writer, WG_IVF_POSTINGS, place);
   wg_write_posting(index, posting, (wg_posting_head){position, .prior = row->prior}, row->point,
                    centroid_of(writer, list), writer->spare);
-  index->lists[list].checksum += wg_checksum(place, posting, wg_posting_bytes(index));
+  index->lists[list].checksum += wg_postings_checksum(index, place, posting, 1);
 }
 
 wg_status wg_writer_put(wg_ivf_writer *writer, const wg_indexed_row *row) {

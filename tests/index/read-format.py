@@ -21,14 +21,12 @@ columns = max(128, -(-width // 32) * 32)
 origin, spread = index["origin"][0].astype("f8"), float(index["spread"][0, 0])
 
 
-def checksum(seed, array):
-    data = array.tobytes()
-    whole = len(data) // 4 * 4
-    state = ~int(seed) & 0xFFFFFFFF
-    for value in [*np.frombuffer(data[:whole], "<u4").tolist(), *data[whole:]]:
-        state = (state ^ value) * 0x9E3779B1 & 0xFFFFFFFF
-        state = (state << 15 | state >> 17) & 0xFFFFFFFF
-    return state
+def checksum(first, array):
+    words = np.frombuffer(array.tobytes() + bytes(-array.nbytes % 4), "<u4")
+    places = (np.arange(len(words)) + int(first)).astype("u4")
+    x = words + places * np.uint32(0x9E3779B1)
+    x = (x ^ x >> 16) * np.uint32(0x85EBCA6B)
+    return int((x ^ x >> 13).sum(dtype="u4"))
 
 
 def field(rows, start, end, dtype):
@@ -51,7 +49,7 @@ def rotate(points):
 
 state = ["cosine", "dot", "l2"].index(metric)
 for name in "origin", "spread", "lists", "routes", "scales", "centroids":
-    state = checksum(state, index[name])
+    state = (state + checksum(state, index[name])) % 2**32
 assert state == index["checksum"][0, 0]
 
 rows = index["rows"]
@@ -69,7 +67,7 @@ records = [None] * len(table)
 for position, (own, row, offset, length, of_record) in enumerate(heads):
     assert own == checksum(position, rows[position, 4:])
     record = index["records"][offset : offset + length]
-    assert length == 0 or of_record == checksum(row, record)
+    assert of_record == checksum(row, record)
     records[row] = record.tobytes().decode()
 
 if metric == "cosine":
@@ -90,7 +88,7 @@ for (first_row, first, total), (end_row, end, _), centroid, route in zip(
     length = np.sqrt((points[own] ** 2).sum(1).mean())
     assert np.allclose(route, [length, priors[own].mean(), np.linalg.norm(centroid)], atol=1e-4)
     postings = index["postings"][first:end]
-    assert total == sum(checksum(first + i, one) for i, one in enumerate(postings)) % 2**32
+    assert total == checksum(first * postings.shape[1] // 4, postings)
     positions = field(postings, 0, 4, "<u4")[:, 0]
     assert set(range(first_row, end_row)) <= set(positions)
     assert np.allclose(field(postings, 4, 8, "<f4")[:, 0], priors[positions], atol=1e-4)
