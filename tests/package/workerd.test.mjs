@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { init } from 'wasm-gather';
 import { root } from '../../scripts/lib/shell.mjs';
 import { npyHeader } from '../support/file-writers.mjs';
 import { rangeReply, serve } from '../support/range-server.mjs';
@@ -208,4 +209,101 @@ test('the example stays within 128 MB on a table of 8 GB, under load', async (t)
   await Promise.all(Array.from({ length: 8 }, (_, i) => client(i)));
   t.diagnostic(`resident memory: ${idle >> 20} MiB idle, ${peak >> 20} MiB at most`);
   assert.ok(peak > idle && peak - idle < 128e6);
+});
+
+const wg = await init();
+const [INDEX_ROWS, INDEX_WIDTH] = [20_000, 64];
+let seed = 1;
+function random() {
+  seed = (seed * 48271) % 0x7fffffff;
+  return seed / 0x7fffffff;
+}
+const vectors = Float32Array.from({ length: INDEX_ROWS * INDEX_WIDTH }, () => random() - 0.5);
+const vectorOf = (id) => Array.from(vectors.subarray(id * INDEX_WIDTH, (id + 1) * INDEX_WIDTH));
+const recordOf = (id) => `<b>"row" ${id}</b>\n😀${' long'.repeat(40)}`;
+const indexFile = await wg.buildIndex(
+  { shape: [INDEX_ROWS, INDEX_WIDTH], data: vectors },
+  { records: Array.from({ length: INDEX_ROWS }, (_, id) => recordOf(id)) },
+);
+
+/** The example with an index and no table. */
+async function searchWorker(t, reply, variables) {
+  const storage = await serve(t, reply);
+  const worker = await startWorker(t, example, { INDEX_URL: `${storage.url}/t`, ...variables });
+  const send = (init) => fetch(`${worker.origin}/search`, { method: 'POST', ...init });
+  const post = (query) => send({ body: JSON.stringify(query) });
+  return { ...worker, send, post, requests: storage.requests };
+}
+
+function cosine(a, b) {
+  const dot = a.reduce((sum, value, i) => sum + value * b[i], 0);
+  return dot / Math.hypot(...a) / Math.hypot(...b);
+}
+
+async function checkHits(replying, id, k) {
+  const { hits } = await (await replying).json();
+  assert.deepEqual([hits.length, hits[0].id], [k, id]);
+  for (const hit of hits) {
+    assert.equal(hit.record, recordOf(hit.id));
+    assert(Math.abs(hit.score - cosine(vectorOf(id), vectorOf(hit.id))) < 0.01);
+  }
+}
+
+for (const what of ['answers itself', 'redirects']) {
+  test(`a search takes at most 48 subrequests from storage that ${what}`, async (t) => {
+    const [, answer] = STORAGES[what];
+    const { post, requests } = await searchWorker(t, (each) => answer(each, holding(indexFile)));
+    for (const k of [undefined, 100]) {
+      await checkHits(post({ vector: vectorOf(777), k }), 777, k ?? 10);
+      t.diagnostic(`${requests.length} subrequests`);
+      assert(requests.splice(0).length <= 48);
+    }
+  });
+}
+
+test('the example refuses bad queries, and goes on', async (t) => {
+  const { origin, send, post, requests } = await searchWorker(t, holding(indexFile));
+  const vector = vectorOf(5);
+  for (const query of [null, vector, {}, { vector: ['1'] }, { vector: [[1]] }, { vector: [1e39] }])
+    await refusal(post(query), 400, /give a vector/);
+  for (const k of [0, 101, 1.5, '3', null]) await refusal(post({ vector, k }), 400, /1 to 100/);
+  await refusal(post({ vector, effort: 2 }), 400, /only vector and k/);
+  await refusal(send({ body: '{' }), 400, /not JSON/);
+  await refusal(send({ method: 'GET' }), 405, /POST/);
+  await refusal(fetch(`${origin}/?ids=0`), 404, /no table/);
+  assert.equal(requests.length, 0);
+
+  await refusal(post({ vector: [1, 2] }), 400, /2 numbers, not 64/);
+  await checkHits(post({ vector, k: 1 }), 5, 1);
+});
+
+test('the example refuses a body that is too long, or of unknown length', async (t) => {
+  const { send } = await searchWorker(t, holding(indexFile));
+  const headers = { connection: 'close' };
+  await refusal(send({ body: new Blob(['{}']).stream(), duplex: 'half', headers }), 411, /Length/);
+  await refusal(send({ body: ' '.repeat(131_073), headers }), 413, /the limit is 131072/);
+});
+
+test('the example does not search what is not an index', async (t) => {
+  const { post } = await searchWorker(t, holding(hugeTable(INDEX_WIDTH)));
+  await refusal(post({ vector: vectorOf(0) }), 502, /^the index cannot be read$/);
+});
+
+test('the example admits 16 searches at once, and more when they end', WAIT, async (t) => {
+  let release;
+  const released = new Promise((resolve) => (release = resolve));
+  const { post } = await searchWorker(t, (request) =>
+    released.then(() => rangeReply(request, indexFile)),
+  );
+  const replies = Array.from({ length: 17 }, (_, id) => post({ vector: vectorOf(id) }));
+  await refusal(Promise.any(replies), 503, /try again/);
+  release();
+  assert.equal((await Promise.all(replies)).filter(({ ok }) => ok).length, 16);
+  await checkHits(post({ vector: vectorOf(7) }), 7, 10);
+});
+
+test('the example refuses a second search of the largest size', WAIT, async (t) => {
+  const { post } = await searchWorker(t, () => undefined);
+  const replies = [0, 1].map((id) => post({ vector: vectorOf(id), k: 100 }));
+  await refusal(Promise.any(replies), 503, /try again/);
 });
