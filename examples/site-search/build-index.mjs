@@ -1,103 +1,102 @@
-// node build-index.mjs SITE MODEL
-//
-// Indexes each paragraph of the .md and .txt files under SITE with the static embedding model in
-// the folder MODEL, and writes a page that searches them into SITE/search.
-import {
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
-import { dirname, join, resolve, sep } from 'node:path';
+// Indexes the pages under SITE with the static embedding model in the folder MODEL, and writes a page
+// that searches them into SITE/search.
+import { readFileSync, statSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { parseArgs } from 'node:util';
 import { build } from 'esbuild';
 import { init } from 'wasm-gather';
 import { loadStaticEmbedding } from 'wasm-gather/static-embedding';
+import { unpacking } from './packed-tokenizer.mjs';
+import { readSite } from './pages.mjs';
+import { textToEncode } from './passages.mjs';
+import { checkReplaceable, publish } from './publish.mjs';
+import { shrinkModel } from './shrink-model.mjs';
 
+const USAGE =
+  'usage: node build-index.mjs SITE MODEL [--exclude GLOB]... [--dimensions N] [--effort X] [--out NAME]';
 const PAGE = fileURLToPath(new URL('page', import.meta.url));
-/** A model has some of these, depending on the library that saved it. */
-const MODEL_FILES = [
-  'config.json',
-  'config_sentence_transformers.json',
-  'modules.json',
-  'tokenizer.json',
-  'model.safetensors',
-  '0_StaticEmbedding/tokenizer.json',
-  '0_StaticEmbedding/model.safetensors',
-];
-const HIDDEN = /(^|\/)(\.|node_modules\/)/;
 
-/** @param {string} path */
-function readText(path) {
-  const bytes = readFileSync(path);
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch {
-    throw new Error(`${path} is not UTF-8 text`);
-  }
+function readArguments() {
+  const { positionals, values } = parseArgs({
+    allowPositionals: true,
+    options: {
+      exclude: { type: 'string', multiple: true, default: [] },
+      dimensions: { type: 'string', default: '256' },
+      effort: { type: 'string', default: '1' },
+      out: { type: 'string', default: 'search' },
+    },
+  });
+  const { exclude, out } = values;
+  const [dimensions, effort] = [Number(values.dimensions), Number(values.effort)];
+  if (positionals.length !== 2) throw new Error(USAGE);
+  const [site, model] = positionals.map((path) => resolve(path));
+  if (!statSync(site, { throwIfNoEntry: false })?.isDirectory())
+    throw new Error(`${site} is not a folder`);
+  if (!(dimensions >= 1 && Number.isInteger(dimensions)))
+    throw new Error('--dimensions must be a count');
+  if (!(effort > 0)) throw new Error('--effort must be a number above 0');
+  if (!/^[^./\\][^/\\]*$/.test(out)) throw new Error('--out must be a name, such as find');
+  return { site, model, exclude, dimensions, effort, out: join(site, out) };
 }
 
 /**
- * @param {string} site
- * @returns {import('./page/messages.js').Passage[]}
+ * Each file that a browser caches is named after its content, so none can be out of date.
+ * @param {string} modelName
  */
-function readPassages(site) {
-  const files = readdirSync(site, { recursive: true, encoding: 'utf8' })
-    .map((file) => file.replaceAll(sep, '/'))
-    .filter((file) => /\.(md|txt)$/i.test(file) && !HIDDEN.test(file))
-    .filter((file) => statSync(join(site, file)).isFile());
-  return files.sort().flatMap((file) =>
-    readText(join(site, file))
-      .split(/\n\s*\n/)
-      .map((paragraph) => ({ file, text: paragraph.replace(/\s+/g, ' ').trim() }))
-      .filter(({ text }) => text),
-  );
+async function pageFiles(modelName) {
+  const { outputFiles } = await build({
+    entryPoints: [join(PAGE, 'main.ts')],
+    entryNames: 'search-[hash]',
+    outdir: '.',
+    write: false,
+    bundle: true,
+    minify: true,
+    format: 'esm',
+  });
+  const script = basename(outputFiles[0].path);
+  const html = readFileSync(join(PAGE, 'index.html'), 'utf8');
+  return {
+    'index.html': html.replaceAll('%SCRIPT%', script).replaceAll('%MODEL%', modelName),
+    [script]: outputFiles[0].contents,
+  };
 }
 
-/**
- * Makes `to` a copy of `from`, or removes it if there is no `from`. The copy is a new file, because
- * Python saves a model with mode 0600, which a web server cannot read.
- * @param {string} from
- * @param {string} to
- */
-function publish(from, to) {
-  const bytes = existsSync(from) && readFileSync(from);
-  rmSync(to, { force: true });
-  if (!bytes) return;
-  mkdirSync(dirname(to), { recursive: true });
-  writeFileSync(to, bytes);
+/** @param {string} message */
+function report(message) {
+  // A file's name may hold a terminal's control characters.
+  console.error(message.replace(/(?!\n)\p{Cc}/gu, encodeURIComponent));
 }
 
 async function main() {
-  if (process.argv.length !== 4) throw new Error('usage: node build-index.mjs SITE MODEL');
-  const [site, modelFolder] = process.argv.slice(2).map((path) => resolve(path));
-  const out = join(site, 'search');
-  if (existsSync(out) && !existsSync(join(out, 'passages.json'))) {
-    throw new Error(`${out} exists, and this script did not make it`);
-  }
-  const passages = readPassages(site);
-  if (passages.length === 0) throw new Error(`${site} has no text in .md or .txt files`);
-
+  const { site, model, exclude, dimensions, effort, out } = readArguments();
+  checkReplaceable(out);
   const wg = await init();
-  const model = await loadStaticEmbedding(wg, modelFolder);
-  const vectors = wg.quantize(model.encode(passages.map(({ text }) => text)), { dtype: 'int8' });
-  const index = wg.save({ vectors }, { format: 'safetensors' });
+  const { name, files } = await shrinkModel(wg, model, dimensions);
 
-  mkdirSync(out, { recursive: true });
-  writeFileSync(join(out, 'passages.json'), JSON.stringify(passages));
-  writeFileSync(join(out, 'index.safetensors'), index);
-  // Queries must be encoded by the model that encoded the passages.
-  for (const name of MODEL_FILES) publish(join(modelFolder, name), join(out, 'model', name));
-  publish(join(PAGE, 'index.html'), join(out, 'index.html'));
-  const entryPoints = [join(PAGE, 'main.ts'), join(PAGE, 'worker.ts')];
-  await build({ entryPoints, outdir: out, bundle: true, minify: true, format: 'esm' });
-  console.log(`Indexed ${passages.length} paragraphs in ${index.length} bytes: see ${out}`);
+  report(`Reading ${site}`);
+  const passages = readSite(site, exclude);
+  const pages = new Set(passages.map(({ file }) => file)).size;
+  if (pages === 0) throw new Error(`${site} has no text to index in HTML, Markdown or .txt files`);
+
+  report(`Indexing ${passages.length} passages of ${pages} pages`);
+  // The passages are encoded by the very model that will encode the queries.
+  const fetch = unpacking(async (url) => new Response(files[basename(url)]));
+  const encoder = await loadStaticEmbedding(wg, 'memory://model/', { fetch });
+  const index = await wg.buildIndex(encoder.encode(passages.map(textToEncode)), {
+    records: passages.map((passage) => JSON.stringify(passage)),
+    metadata: { model: name, effort: String(effort) },
+  });
+
+  publish(out, {
+    ...(await pageFiles(name)),
+    ...Object.fromEntries(Object.entries(files).map(([file, bytes]) => [`${name}/${file}`, bytes])),
+    'index.safetensors': index,
+  });
+  report(`Wrote ${out}`);
 }
 
 await main().catch((error) => {
-  console.error(error.message.replace(/(?!\n)\p{Cc}/gu, encodeURIComponent));
+  report(error.message);
   process.exitCode = 1;
 });

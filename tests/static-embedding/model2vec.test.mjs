@@ -1,8 +1,11 @@
 // Static embeddings against Python's model2vec, and against the rules of sentence-transformers.
 import assert from 'node:assert/strict';
+import { basename } from 'node:path';
 import { test } from 'node:test';
 import { init } from 'wasm-gather';
 import { loadStaticEmbedding, openStaticEmbedding } from 'wasm-gather/static-embedding';
+import { unpacking } from '../../examples/site-search/packed-tokenizer.mjs';
+import { shrinkModel } from '../../examples/site-search/shrink-model.mjs';
 import { madeByPython } from './python.mjs';
 
 const { texts, cases, folderOf } = madeByPython('make-models.py');
@@ -40,5 +43,20 @@ test('ids stay right after more distinct words than the cache holds', async () =
   for (let batch = 0; batch < 4; batch++) {
     model.tokenize(Array.from({ length: 40_000 }, (_, i) => (batch * 1e5 + i).toString(36)));
     assert.deepEqual([...model.tokenize(texts).ids], cases[name].ids.flat());
+  }
+});
+
+test("the model that examples/site-search publishes points the way of Python's", async () => {
+  const tokenizers = ['Unigram', 'byte-level BPE', 'an added word', 'an added phrase'];
+  const tables = ['mapping and weights', 'float16 weights', 'both tables', "a module's folder"];
+  for (const name of [...tokenizers, ...tables]) {
+    const { files } = await shrinkModel(wg, folderOf(name), 256);
+    const fetch = unpacking(async (url) => new Response(files[basename(url)]));
+    const model = await loadStaticEmbedding(wg, 'memory://model/', { fetch });
+    cases[name].vectors.forEach((vector, i) => {
+      const table = { shape: [1, model.dim], data: Float32Array.from(vector) };
+      const [cosine] = wg.nearest(table, model.encode(texts[i])).scores.data;
+      assert.ok(cosine > 0.999 || !vector.some(Boolean), `${name}, text ${i}: ${cosine}`);
+    });
   }
 });
