@@ -71,6 +71,7 @@ typedef enum {
   WG_FLOAT8_E5M2,
   WG_ROWWISE8,  // each line of the last axis ends with its scale and bias, as float32
   WG_ROWWISE4,  // likewise, as float16
+  WG_UINT2,     // packed as WG_INT2 is
   WG_DTYPE_COUNT,
 } wg_dtype;
 

@@ -29,6 +29,7 @@ const FORMS: Partial<Record<DType, Form[]>> = {
   int4: [{}, BLOCKS],
   uint8: [ZERO_POINT, BIAS],
   uint4: [ZERO_POINT, BIAS, { ...BLOCKS, ...ZERO_POINT }, { ...BLOCKS, ...BIAS }],
+  uint2: [BIAS, { ...BLOCKS, ...ZERO_POINT }],
 };
 
 const nameOf = (dtype: DType, { blockSize, offset }: Form): string =>

@@ -143,7 +143,7 @@ static size_t deduplicate(int64_t *starts, size_t count, int64_t *positions) {
 
 static bool needs_whole(const wg_plan *plan, const wg_stored *stored, int64_t runs,
                         bool is_cheaper) {
-  if (stored->zero_point.padded_lines) {  // these can be sliced only between lines
+  if (stored->zero_point.padding) {  // these can be sliced only between lines
     const int64_t line = wg_line_elements(&plan->params);
     if (plan->unit % line || plan->run % line) return true;
   }

@@ -49,11 +49,10 @@ static const unsupported_type GGUF_TYPES[] = {
     {40, "nvfp4"},      {41, "q1_0"},       {0}};
 static const unsupported_type TFLITE_TYPES[] = {
     {5, "string"}, {11, "complex128"}, {13, "resource"}, {14, "variant"}, {0}};
-static const unsupported_type ONNX_TYPES[] = {{8, "string"},           {15, "complex128"},
-                                              {18, "float8_e4m3fnuz"}, {20, "float8_e5m2fnuz"},
-                                              {23, "float4_e2m1"},     {24, "float8_e8m0"},
-                                              {25, "uint2"},           {27, "float6_e2m3"},
-                                              {28, "float6_e3m2"},     {0}};
+static const unsupported_type ONNX_TYPES[] = {
+    {8, "string"},           {15, "complex128"},  {18, "float8_e4m3fnuz"},
+    {20, "float8_e5m2fnuz"}, {23, "float4_e2m1"}, {24, "float8_e8m0"},
+    {27, "float6_e2m3"},     {28, "float6_e3m2"}, {0}};
 
 void wg_stored_set_type(wg_stored *stored, wg_format format, uint64_t code) {
   for (wg_dtype dtype = 0; dtype < WG_DTYPE_COUNT && code <= INT8_MAX; dtype++) {

@@ -38,7 +38,7 @@ wg_status wg_resolve_scales(wg_stored *table, const wg_value *rows) {
   }
   const wg_stored_array *zeros = &table->zero_point;
   WG_REQUIRE(wg_tensor_check(tensor) == WG_OK && table->scale.count == wg_tensor_scales(tensor) &&
-                 (zeros->count <= 1 || zeros->count == table->scale.count || zeros->padded_lines),
+                 (zeros->count <= 1 || zeros->count == table->scale.count || zeros->padding),
              WG_UNSUPPORTED_TYPE, "its scales do not fit %s %s", wg_dtype_name(tensor->dtype),
              wg_shape_text(&tensor->shape));
   return WG_OK;

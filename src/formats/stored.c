@@ -4,6 +4,7 @@
 
 #include "tensor/dtype.h"
 #include "tensor/error.h"
+#include "tensor/shape.h"
 #include "tensor/tensor.h"
 
 const char *const wg_array_names[WG_QUANT_ARRAYS] = {"scale", "zeroPoint", "bias"};
@@ -16,6 +17,21 @@ wg_stored_array wg_stored_data(const wg_stored *stored) {
                            .list_bytes = stored->list_bytes};
 }
 
+bool wg_stored_pack_zero_points(wg_stored *stored) {
+  const wg_tensor *tensor = &stored->tensor;
+  wg_stored_array *zeros = &stored->zero_point;
+  const int last = tensor->shape.rank - 1;
+  if (tensor->quant.form != WG_QUANT_BLOCKED || tensor->quant.axis != last) return false;
+  const int64_t blocks = wg_blocks_on_axis(tensor), per_byte = wg_block_elements(tensor->dtype);
+  const int64_t line_bytes = wg_bytes_for(tensor->dtype, blocks);
+  const int64_t bytes = wg_bytes_for(zeros->dtype, zeros->count);
+  if (bytes != wg_shape_product(&tensor->shape, 0, last) * line_bytes) return false;
+  zeros->dtype = tensor->dtype;
+  zeros->count = bytes * per_byte;
+  zeros->padding = (uint8_t)(line_bytes * per_byte - blocks);
+  return true;
+}
+
 wg_range wg_stored_range(const wg_stored_array *array) {
   const int64_t raw = array->implied ? 0 : wg_bytes_for(array->dtype, array->count);
   return (wg_range){array->offset, array->list_bytes ? array->list_bytes : raw};
@@ -23,7 +39,8 @@ wg_range wg_stored_range(const wg_stored_array *array) {
 
 int64_t wg_stored_position(const wg_stored *stored, const wg_stored_array *array, int64_t index) {
   if (array->count <= 1) return 0;
-  return array->padded_lines ? index + index / wg_blocks_on_axis(&stored->tensor) : index;
+  if (!array->padding) return index;
+  return index + index / wg_blocks_on_axis(&stored->tensor) * array->padding;
 }
 
 int64_t wg_stored_zero_point(const wg_stored *stored, const void *bytes, int64_t index) {

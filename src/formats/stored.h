@@ -15,8 +15,8 @@ typedef struct {
   wg_dtype dtype;
   int64_t list_bytes;  // if not 0, they take so many bytes as a typed list: see onnx/list.c
   // Only zero points have these two, which `wg_stored_zero_point` takes care of.
-  uint8_t implied;    // if not 0, this is the only value, and the file has no bytes for it
-  bool padded_lines;  // each line of the last axis ends with a spare value, which `count` includes
+  int32_t implied;  // if not 0, this is the only value, and the file has no bytes for it
+  uint8_t padding;  // the spare values that end each line of the last axis; `count` includes them
 } wg_stored_array;
 
 typedef struct {
@@ -60,6 +60,15 @@ static inline unsigned wg_stored_extras(const wg_stored *stored) {
 }
 
 wg_stored_array wg_stored_data(const wg_stored *stored);
+
+// One zero point for all, which takes no bytes of the file. That of 0 is the same as none.
+static inline wg_stored_array wg_implied_zero_point(int32_t value) {
+  return (wg_stored_array){.count = value != 0, .dtype = WG_INT32, .implied = value};
+}
+
+// Reads the bytes of the zero points as packed like the table, with each line of blocks starting a
+// byte. If their number does not fit that, it gives false and changes nothing.
+bool wg_stored_pack_zero_points(wg_stored *stored);
 
 // The bytes that the file has for an array.
 wg_range wg_stored_range(const wg_stored_array *array);

@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// How values are stored. No kernel reads the first or the last in place.
+// How values are stored. No kernel reads the first or the last two in place.
 typedef enum {
   WG_AS_OTHER,
   WG_AS_FLOAT32,
@@ -17,6 +17,7 @@ typedef enum {
   WG_AS_INT4,
   WG_AS_UINT4,
   WG_AS_INT2,
+  WG_AS_UINT2,
 } wg_encoding;
 
 static inline bool wg_is_coded(wg_encoding encoding) {

@@ -14,7 +14,8 @@ WG_INLINE void unpack(int bits, wg_tile *tile, int8_t *out, const wg_fields *fro
                       const int64_t *rows) {
   const size_t per_byte = 8 / (size_t)bits, step = VECTOR_BYTES / per_byte;
   const size_t width = tile->width, count = tile->count;
-  const u8x16 top = all_u8((uint8_t)(from->encoding == WG_AS_UINT4 ? 0 : 1 << (bits - 1)));
+  const bool is_signed = from->encoding == WG_AS_INT4 || from->encoding == WG_AS_INT2;
+  const u8x16 top = all_u8((uint8_t)(is_signed ? 1 << (bits - 1) : 0));
   for (size_t r = 0; r < count; r++) {
     // Whole bytes are unpacked, so a row may bring a few of its neighbours' fields.
     const uint64_t first = (uint64_t)rows[r] * from->stride;
@@ -29,7 +30,7 @@ WG_INLINE void unpack(int bits, wg_tile *tile, int8_t *out, const wg_fields *fro
 }
 
 void wg_unpack_fields(wg_tile *tile, int8_t *out, const wg_fields *from, const int64_t *rows) {
-  if (from->encoding == WG_AS_INT2) {
+  if (from->encoding >= WG_AS_INT2) {
     unpack(2, tile, out, from, rows);
   } else {
     unpack(4, tile, out, from, rows);

@@ -43,7 +43,7 @@ static void check_integers(wg_dtype dtype, size_t first, size_t count, size_t gr
 }
 
 static void test_integers(void) {
-  static const wg_dtype types[] = {WG_INT2,  WG_INT4,  WG_UINT4,  WG_INT8,
+  static const wg_dtype types[] = {WG_INT2,  WG_UINT2, WG_INT4,   WG_UINT4, WG_INT8,
                                    WG_UINT8, WG_INT16, WG_UINT16, WG_INT32};
   static const size_t groups[] = {1, 3, 15, 16, 17, 32, 33, 100};
   static const size_t counts[] = {1, 15, 16, 17, 19, 31, 32, 33, 35, 64, 67};

@@ -6,10 +6,10 @@ export const fixture = (name) => new URL(`../fixtures/${name}`, import.meta.url)
 export const readJson = (name) => JSON.parse(readFileSync(fixture(name), 'utf8'));
 
 function numbers({ dtype, shape, data }) {
-  const bits = { int4: 4, uint4: 4, int2: 2 }[dtype];
+  const bits = { int4: 4, uint4: 4, int2: 2, uint2: 2 }[dtype];
   // Adding 0 makes -0, which JSON did not keep, into 0.
   if (!bits) return Array.from(data, (value) => Number(value) + 0);
-  const wrap = dtype === 'uint4' ? BigInt.asUintN : BigInt.asIntN;
+  const wrap = dtype.startsWith('u') ? BigInt.asUintN : BigInt.asIntN;
   return Array.from({ length: shape.reduce((a, b) => a * b, 1) }, (_, i) =>
     Number(wrap(bits, BigInt(data[(i * bits) >> 3] >> ((i * bits) & 7)))),
   );

@@ -88,4 +88,9 @@ export const TO_SAVE = {
     scale: scales(2),
     axis: 0,
   }),
+  uint2: plain('uint2', [2, 6], Uint8Array.of(0xe4, 0x1b, 0xc6), {
+    scale: scales(2),
+    zeroPoint: Int32Array.of(2, 3),
+    axis: 0,
+  }),
 };

@@ -413,7 +413,7 @@ static bool make_column_major(span file) {
 }
 
 static wg_resident *new_resident(void) {
-  static const wg_dtype QUANTIZED[] = {WG_INT8, WG_INT4, WG_UINT4, WG_INT2};
+  static const wg_dtype QUANTIZED[] = {WG_INT8, WG_INT4, WG_UINT4, WG_INT2, WG_UINT2};
   const wg_dtype dtype = take(2) ? ONE_OF(QUANTIZED) : (wg_dtype)take(WG_DTYPE_COUNT);
   wg_resident *made = wg_abi_tensor_new(dtype, any_shape(take(4) == 3 ? 1 + take(4) : 2));
   if (made) give_scales(&made->tensor);

@@ -3,7 +3,17 @@ import fc from 'fast-check';
 import { ARRAYS, bitsOf, range, sizeOf } from './tensors.mjs';
 
 export const DTYPES = Object.keys(ARRAYS);
-export const QUANTISABLE = ['int8', 'uint8', 'int4', 'uint4', 'int2', 'int16', 'uint16', 'int32'];
+export const QUANTISABLE = [
+  'int8',
+  'uint8',
+  'int4',
+  'uint4',
+  'int2',
+  'uint2',
+  'int16',
+  'uint16',
+  'int32',
+];
 
 export const between = (g, min, max) => g(fc.integer, { min, max });
 export const oneOf = (g, values) => values[between(g, 0, values.length - 1)];

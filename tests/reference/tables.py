@@ -45,9 +45,9 @@ def floats(*shape):
     return rng.standard_normal(shape).astype("float32")
 
 
-def pack(codes):
-    nibbles = np.append(codes.ravel() & 15, [0] * (codes.size % 2)).astype("uint8")
-    return nibbles[::2] | nibbles[1::2] << 4
+def pack(codes, bits=4):
+    planes = np.unpackbits(codes.astype("uint8").reshape(-1, 1), axis=1, bitorder="little")
+    return np.packbits(planes[:, :bits], bitorder="little")
 
 
 def kind_of(name):
@@ -65,7 +65,7 @@ def gguf_table(name, rows, width, limit=1e12):
 
 
 def integer_table(dtype, rows, width, block=None, zero=None, bias=False, axis=0):
-    bits = 4 if dtype.endswith("4") else 8
+    bits = int(dtype[-1])
     low = 0 if dtype.startswith("u") else -(2 ** (bits - 1))
     codes = rng.integers(low, low + 2**bits, (rows, width))
     shape = (rows, -(-width // block)) if block else [(rows, 1), (1, width)][axis]
@@ -79,15 +79,8 @@ def integer_table(dtype, rows, width, block=None, zero=None, bias=False, axis=0)
     if bias:
         values += wide["bias"]
     layout = {"axis": 1, "blockSize": block} if block else {"axis": axis}
-    data = pack(codes) if bits == 4 else codes.astype(dtype)
+    data = pack(codes, bits) if bits < 8 else codes.astype(dtype)
     return tensor(data, dtype, codes.shape, **quant, **layout), values
-
-
-def int2_table(rows, width):
-    codes, scale = rng.integers(-2, 2, (rows, width)), floats(rows, 1)
-    fields = np.pad(codes.ravel() & 3, (0, -codes.size % 4)).reshape(-1, 4)
-    data = (fields << np.arange(0, 8, 2)).sum(axis=1).astype("uint8")
-    return tensor(data, "int2", codes.shape, scale=scale, axis=0), codes.astype("float32") * scale
 
 
 def rowwise_table(codes, bits, scale, bias):
@@ -125,7 +118,7 @@ def tables(rows):
     yield "float16 with subnormals and zeros", plain((floats(rows, 50) * sizes).astype("float16"))
     yield "q5_1 x 1056", gguf_table("q5_1", rows, 1056)
     for width in 13, 17, 64, 67:
-        yield f"int2 x {width}", int2_table(rows, width)
+        yield f"int2 x {width}", integer_table("int2", rows, width)
     for bits in 8, 4:
         for width in 12, 18, 50, 64:
             codes = rng.integers(0, 2**bits, (rows, width))
@@ -135,7 +128,7 @@ def tables(rows):
         yield name, float8_table(name, rows, 43)
     for dtype in "int8", "uint8", "int16", "int32":
         yield f"bare {dtype}", plain(rng.integers(-3, 4, (rows, 64)).astype(dtype))
-    for dtype in "int8", "uint8", "int4", "uint4":
+    for dtype in "int8", "uint8", "int4", "uint4", "uint2":
         for width, form in [
             (96, {}),
             (37, {}),

@@ -18,10 +18,12 @@ export const ARRAYS = {
   int4: Uint8Array,
   uint4: Uint8Array,
   int2: Uint8Array,
+  uint2: Uint8Array,
 };
 
 export const bitsOf = (dtype) =>
-  ({ int4: 4, uint4: 4, int2: 2, complex64: 64 })[dtype] ?? 8 * ARRAYS[dtype].BYTES_PER_ELEMENT;
+  ({ int4: 4, uint4: 4, int2: 2, uint2: 2, complex64: 64 })[dtype] ??
+  8 * ARRAYS[dtype].BYTES_PER_ELEMENT;
 
 export const sizeOf = (shape) => shape.reduce((a, b) => a * b, 1);
 export const range = (length) => Array.from({ length }, (_, i) => i);

@@ -9,7 +9,7 @@ type GgufDType =
   | 'iq4_xs'
   | 'mxfp4';
 type EncodedDType = GgufDType | 'float8_e4m3fn' | 'float8_e5m2' | 'rowwise8' | 'rowwise4';
-type ByteDType = 'uint8' | 'bool' | 'int4' | 'uint4' | 'int2' | EncodedDType;
+type ByteDType = 'uint8' | 'bool' | 'int4' | 'uint4' | 'int2' | 'uint2' | EncodedDType;
 
 /** The dtypes that a dequantising lookup always gives as float32. */
 export type FloatLike = 'float32' | 'float16' | 'bfloat16' | EncodedDType;

@@ -30,24 +30,17 @@ static wg_status unpack(int bits, wg_stored *table) {
   wg_tensor *tensor = &table->tensor;
   wg_stored_array *zeros = &table->zero_point;
   const int last = tensor->shape.rank - 1;
-  WG_REQUIRE(bits == 4 || bits == 8, WG_UNSUPPORTED_TYPE, "it is not supported: uint%d", bits);
+  WG_REQUIRE(bits == 2 || bits == 4 || bits == 8, WG_UNSUPPORTED_TYPE,
+             "it is not supported: uint%d", bits);
   WG_REQUIRE(tensor->quant.axis == last && last > 0, WG_UNSUPPORTED_TYPE,
              "its blocks are not along its rows");
-  if (!zeros->count) {
-    *zeros =
-        (wg_stored_array){.count = 1, .dtype = WG_UINT8, .implied = (uint8_t)(1 << (bits - 1))};
-  }
+  if (!zeros->count) *zeros = wg_implied_zero_point(1 << (bits - 1));
   if (bits == 8) return WG_OK;
-  tensor->dtype = WG_UINT4;
-  tensor->shape.dims[last] *= 2;
+  tensor->dtype = bits == 4 ? WG_UINT4 : WG_UINT2;
+  tensor->shape.dims[last] *= 8 / bits;
   WG_TRY(wg_tensor_check(tensor));
-  if (zeros->implied) return WG_OK;
-  const int64_t blocks = wg_blocks_on_axis(tensor);
-  WG_REQUIRE(zeros->count == wg_shape_product(&tensor->shape, 0, last) * ((blocks + 1) / 2),
-             WG_UNSUPPORTED_TYPE, "its zero points do not fit its scales");
-  zeros->dtype = WG_UINT4;
-  zeros->count *= 2;
-  zeros->padded_lines = blocks % 2;
+  WG_REQUIRE(zeros->implied || wg_stored_pack_zero_points(table), WG_UNSUPPORTED_TYPE,
+             "its zero points do not fit its scales");
   return WG_OK;
 }
 

@@ -134,7 +134,7 @@ static wg_row_converter *choose(wg_tiler *tiler, wg_purpose purpose) {
   if (tile->encoding < WG_AS_INT4) return NULL;
   const bool whole_vectors = tiler->values.row_bytes > 0 && tile->width >= 2 * MIN_COLUMNS &&
                              tile->values.step % VECTOR_BYTES == 0;
-  if (purpose >= WG_FOR_SUMS && tile->encoding != WG_AS_INT2 && whole_vectors) return NULL;
+  if (purpose >= WG_FOR_SUMS && tile->encoding < WG_AS_INT2 && whole_vectors) return NULL;
   return unpack_fields;
 }
 

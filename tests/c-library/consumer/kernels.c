@@ -70,7 +70,7 @@ int main(void) {
   for (wg_dtype dtype = 0; dtype < WG_DTYPE_COUNT; dtype++) {
     if (dtype == WG_FLOAT64 || (dtype >= WG_COMPLEX64 && dtype <= WG_UINT32)) continue;
     wg_tensor table = {dtype, {2, {ROWS, WIDTH}}, {0}, noise, sizeof noise};
-    if (dtype >= WG_INT16 && dtype <= WG_INT2) {
+    if ((dtype >= WG_INT16 && dtype <= WG_INT2) || dtype == WG_UINT2) {
       table.quant = (wg_quant){.form = WG_QUANT_PER_AXIS, .scale = scales, .capacity = ROWS};
     }
     printf("%d %lld", (int)dtype, (long long)wg_tensor_bytes(&table));

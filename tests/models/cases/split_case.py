@@ -43,6 +43,7 @@ def cases_of(kind, new_model):
                 name = " ".join([kind, function.__name__.replace("_", " "), *map(str, arguments)])
                 assert name not in CASES, name
                 CASES[name] = expect
+            return function
 
         return register
 

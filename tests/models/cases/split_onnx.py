@@ -137,6 +137,12 @@ def dequantize_before_the_gather(model, g, dtype, shape, options):
     return Expect(feeds(), tables=(dtype,), operators=["Identity", "Neg"], inputs=FED)
 
 
+@case(([], {}), ([ROWS, 3], {"block_size": 16}), ([ROWS, 4], {"block_size": 12, "form": "list"}))
+def dequantize_uint2(model, g, shape, options):
+    model.ir_version, model.opsets[""] = 13, 25
+    return dequantize_before_the_gather(model, g, "uint2", shape, options)
+
+
 @case(([], {}), ([WIDTH], {"axis": -1}), ([WIDTH], {"axis": 2}))
 def dequantize_after_the_gather(model, g, shape, options):
     rows = look_up(g, g.constant(quantised("uint8", ROWS, WIDTH)))
@@ -188,7 +194,7 @@ def gather_block_quantized(model, g, dtype, size, zeros):
     return Expect(feeds(negative=True), tables=(dtype,), operators=["Identity", "Neg"], inputs=FED)
 
 
-@case(*[(bits, size, zeros) for bits in (4, 8) for size in (16, 32) for zeros in (0, 1)])
+@case(*[(bits, size, zeros) for bits in (2, 4, 8) for size in (16, 32, 64) for zeros in (0, 1)])
 def gather_block_quantized_in_bytes(model, g, bits, size, zeros):
     blocks = -(-WIDTH // size)
     table = quantised("uint8", ROWS, WIDTH * bits // 8)
