@@ -42,6 +42,11 @@ static word_maxima largest_words(const uint32_t *words, size_t count) {
 bool wg_indices_below(wg_dtype dtype, const void *indices, size_t count, int64_t limit) {
   if (count == 0) return true;
   const unsigned bytes = wg_dtypes[dtype].block_bytes;
+  if (bytes == 1) {
+    uint32_t largest = 0;
+    for (size_t i = 0; i < count; i++) largest = larger(largest, ((const uint8_t *)indices)[i]);
+    return (dtype == WG_UINT8 || largest <= INT8_MAX) && largest < limit;
+  }
   if (bytes == 2) {
     const uint32_t largest = largest_u16(indices, count);
     return (dtype == WG_UINT16 || largest <= INT16_MAX) && largest < limit;

@@ -6,13 +6,20 @@
 // Checks that a tensor is valid and of an index type; `name` is for the message.
 wg_status wg_check_index_tensor(const wg_tensor *indices, const char *name);
 
+// A uint64 past the largest int64 gives that, which is past the end of any axis too.
 static inline int64_t wg_index_at(wg_dtype dtype, const void *indices, size_t position) {
   switch (dtype) {
     case WG_INT32: return ((const int32_t *)indices)[position];
     case WG_UINT32: return ((const uint32_t *)indices)[position];
     case WG_INT64: return ((const int64_t *)indices)[position];
     case WG_INT16: return ((const int16_t *)indices)[position];
-    default: return ((const uint16_t *)indices)[position];
+    case WG_UINT16: return ((const uint16_t *)indices)[position];
+    case WG_INT8: return ((const int8_t *)indices)[position];
+    case WG_UINT8: return ((const uint8_t *)indices)[position];
+    default: {
+      const uint64_t index = ((const uint64_t *)indices)[position];
+      return index < INT64_MAX ? (int64_t)index : INT64_MAX;
+    }
   }
 }
 

@@ -136,7 +136,7 @@ const CASES = {
       () => wg.gather({ type: 'string', dims: [1], data: ['a'] }, [0]),
     ],
     [
-      /indices must be int32, int64, int16, uint32 or uint16, not float32/,
+      /indices must be integers of 8 bits or more, not float32/,
       () => wg.gather(table, Float32Array.of(1)),
     ],
     [/would split the q8_0 blocks/, () => wg.gather(blocks, [0], { axis: 1 })],

@@ -21,4 +21,33 @@ for (const { source, op, params, indices, options, result } of lines.map((line) 
   test(`${op} of ${params.dtype} [${params.shape}] by [${indices.shape}] is ${source}'s`, () => {
     assert.deepEqual(wg[op](decode(params), decode(indices), options), decode(result));
   });
+  if (op !== 'stablehloGather') continue;
+
+  test(`so it is without what StableHLO's text leaves out, and with uint64 indices`, () => {
+    const printed = Object.entries(options).filter(
+      ([, value]) => value !== 0 && value.length !== 0,
+    );
+    // A start that is negative is clamped to 0.
+    const data = BigUint64Array.from(decode(indices).data, (start) =>
+      start > 0 ? BigInt(start) : 0n,
+    );
+    const starts = { shape: indices.shape, data };
+    assert.deepEqual(wg[op](decode(params), starts, Object.fromEntries(printed)), decode(result));
+  });
 }
+
+test('a uint64 index is judged, and named, by all its bits', () => {
+  const table = Float32Array.of(1, 2, 3);
+  const huge = BigUint64Array.of(2n ** 64n - 1n, 2n ** 63n, 2n ** 32n);
+  const options = {
+    sliceSizes: [1],
+    collapsedSliceDims: [0],
+    startIndexMap: [0],
+    indexVectorDim: 1,
+  };
+  assert.deepEqual([...wg.stablehloGather(table, huge, options).data], [3, 3, 3]);
+  assert.throws(() => wg.gather(table, huge, { wrapNegative: true }), {
+    code: 'INDEX_OUT_OF_BOUNDS',
+    message: /^index 18446744073709551615 at position 0/,
+  });
+});

@@ -69,6 +69,9 @@ export function quantised(g, tensor, forms = ['tensor', 'axis', 'blocked']) {
 }
 
 const EXTREMES = {
+  int8: [-128, 127],
+  uint8: [128, 255],
+  uint64: [2n ** 63n, 2n ** 64n - 1n, 2n ** 32n, 2n ** 32n + 1n],
   int16: [-32768, 32767],
   uint16: [32768, 65535],
   int32: [-(2 ** 31), 2 ** 31 - 1],
@@ -87,7 +90,7 @@ export function indicesOf(g, shape, lengthAt, dtype = oneOf(g, Object.keys(EXTRE
       ? next(2 * length + 3) - length - 1
       : EXTREMES[dtype][next(EXTREMES[dtype].length)];
   });
-  return { dtype, shape, data: ARRAYS[dtype].from(values, dtype === 'int64' ? BigInt : Number) };
+  return { dtype, shape, data: ARRAYS[dtype].from(values, dtype.endsWith('64') ? BigInt : Number) };
 }
 
 export const policyOf = (g) => ({

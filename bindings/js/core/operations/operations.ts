@@ -49,8 +49,15 @@ export interface Operation {
 }
 
 const POLICY = ['wrapNegative', 'outOfBounds'];
-const STABLEHLO_LISTS = ['offsetDims', 'collapsedSliceDims', 'startIndexMap', 'sliceSizes'];
-const STABLEHLO_BATCHING = ['operandBatchingDims', 'startIndicesBatchingDims'];
+/** In the order in which the ABI takes them. */
+const STABLEHLO_LISTS = [
+  'offsetDims',
+  'collapsedSliceDims',
+  'startIndexMap',
+  'sliceSizes',
+  'operandBatchingDims',
+  'startIndicesBatchingDims',
+];
 
 const axis = (options: Options): number => axisNumber(options.axis ?? 0, 'axis');
 const batchDims = (options: Options): number => axisNumber(options.batchDims ?? 0, 'batchDims');
@@ -90,22 +97,17 @@ export const OPERATIONS: Record<OperationName, Operation> = {
       abi.plan_nnapi_gather(params, indices, axis(options)),
   },
   stablehloGather: {
-    settings: [...STABLEHLO_LISTS, 'indexVectorDim', ...STABLEHLO_BATCHING, 'indicesAreSorted'],
-    lists: [...STABLEHLO_LISTS, ...STABLEHLO_BATCHING],
+    settings: [...STABLEHLO_LISTS, 'indexVectorDim', 'indicesAreSorted'],
+    lists: STABLEHLO_LISTS,
     inputs: INDICES,
     plan(abi, { params, indices }, options, list) {
       flag(options, 'indicesAreSorted');
-      const vectorDim = axisNumber(options.indexVectorDim, 'indexVectorDim');
-      const batching = STABLEHLO_BATCHING.map((name) =>
-        options[name] === undefined ? 0 : list(name),
+      // StableHLO's text leaves out a zero and an empty list, but never the sizes.
+      const vectorDim = axisNumber(options.indexVectorDim ?? 0, 'indexVectorDim');
+      const lists = STABLEHLO_LISTS.map((name) =>
+        name in options || name === 'sliceSizes' ? list(name) : 0,
       );
-      return abi.plan_stablehlo_gather(
-        params,
-        indices,
-        vectorDim,
-        ...STABLEHLO_LISTS.map(list),
-        ...batching,
-      );
+      return abi.plan_stablehlo_gather(params, indices, vectorDim, ...lists);
     },
   },
   embeddingLookup: {
