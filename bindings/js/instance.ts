@@ -2,7 +2,7 @@
 
 import type { OwnedData } from './core/dtypes.js';
 import { WasmGatherCore } from './core/instance.js';
-import type { NestedNumbers, TensorLike } from './core/types.js';
+import type { NestedNumbers, Table, TensorLike } from './core/types.js';
 import type { Runtime } from './core/wasm/runtime.js';
 import type { FileAbi } from './files/abi.js';
 import { type LoadOptions, TensorFile } from './files/file.js';
@@ -33,12 +33,15 @@ export class WasmGather extends WasmGatherCore {
   }
 
   /** The rows of a table that are nearest to each query. Every row is scored, as it is stored. */
-  nearest(table: TensorLike, query: TensorLike | NestedNumbers, options?: NearestOptions): Nearest {
+  nearest(table: Table, query: TensorLike | NestedNumbers, options?: NearestOptions): Nearest {
     return nearest(this.runtime, table, query, options);
   }
 
-  /** A table, or one vector, in another dtype. */
-  quantize<D extends QuantizeDType>(table: TensorLike, options: QuantizeOptions<D>): Quantized<D> {
+  /** A tensor in another dtype. Scales and blocks lie along its last axis. */
+  quantize<D extends QuantizeDType>(
+    table: TensorLike | NestedNumbers,
+    options: QuantizeOptions<D>,
+  ): Quantized<D> {
     return quantize(this.runtime, table, options) as Quantized<D>;
   }
 
@@ -55,7 +58,7 @@ export class WasmGather extends WasmGatherCore {
   }
 
   /** The bytes of a .safetensors that `openIndex` can search while it reads only a small part. */
-  buildIndex(table: TensorLike, options?: BuildIndexOptions): Promise<OwnedData<'uint8'>> {
+  buildIndex(table: Table, options?: BuildIndexOptions): Promise<OwnedData<'uint8'>> {
     return buildIndex(this.runtime, table, options);
   }
 

@@ -7,6 +7,7 @@ import { Plan } from './operations/plan.js';
 import { integers, knownOptions } from './options.js';
 import { describe } from './tensors/describe.js';
 import type { ResidentTensor } from './tensors/resident.js';
+import { joinRows } from './tensors/rows.js';
 import { allocate, bytesOf, operand, upload } from './tensors/upload.js';
 import type {
   DTypeOf,
@@ -15,8 +16,9 @@ import type {
   OperationName,
   OperationOptions,
   OutOption,
+  QuantOf,
   Result,
-  TensorLike,
+  Table,
 } from './types.js';
 import type { CoreAbi } from './wasm/abi.js';
 import type { ModuleSource } from './wasm/compile.js';
@@ -47,8 +49,9 @@ export class WasmGatherCore {
   }
 
   /** Copies a tensor into linear memory, for a table that is used more than once. */
-  tensor<const T extends TensorLike>(plain: T): ResidentTensor<DTypeOf<T>> {
-    return upload(this.runtime, describe(this.runtime, plain, 'tensor')) as ResidentTensor<never>;
+  tensor<const T extends Table>(plain: T): ResidentTensor<DTypeOf<T>> & QuantOf<T> {
+    const described = describe(this.runtime, joinRows(plain, 'tensor'), 'tensor');
+    return upload(this.runtime, described) as never;
   }
 
   /** A resident tensor of zeros. */
@@ -66,7 +69,7 @@ export class WasmGatherCore {
   }
 
   /** TFLite's GATHER: slices of `params` along one axis. */
-  gather<const T extends TensorLike, O extends CallOptions<'gather'> = object>(
+  gather<const T extends Table, O extends CallOptions<'gather'> = object>(
     params: T,
     indices: Indices,
     options?: O,
@@ -75,7 +78,7 @@ export class WasmGatherCore {
   }
 
   /** GATHER_ND: the last axis of `indices` holds coordinates in `params`. */
-  gatherND<const T extends TensorLike, O extends CallOptions<'gatherND'> = object>(
+  gatherND<const T extends Table, O extends CallOptions<'gatherND'> = object>(
     params: T,
     indices: Indices,
     options?: O,
@@ -84,7 +87,7 @@ export class WasmGatherCore {
   }
 
   /** ONNX's GatherElements, which PyTorch calls `gather`: one element for each index. */
-  gatherElements<const T extends TensorLike, O extends CallOptions<'gatherElements'> = object>(
+  gatherElements<const T extends Table, O extends CallOptions<'gatherElements'> = object>(
     params: T,
     indices: Indices,
     options?: O,
@@ -93,7 +96,7 @@ export class WasmGatherCore {
   }
 
   /** StableHLO's gather: slices whose starts are clamped so that they fit. */
-  stablehloGather<const T extends TensorLike, O extends CallOptions<'stablehloGather'>>(
+  stablehloGather<const T extends Table, O extends CallOptions<'stablehloGather'>>(
     operand: T,
     startIndices: Indices,
     options: O,
@@ -102,7 +105,7 @@ export class WasmGatherCore {
   }
 
   /** NNAPI's GATHER, which takes only NNAPI's operand types. */
-  nnapiGather<const T extends TensorLike, O extends CallOptions<'nnapiGather'> = object>(
+  nnapiGather<const T extends Table, O extends CallOptions<'nnapiGather'> = object>(
     input: T,
     indices: Indices,
     options?: O,
@@ -111,16 +114,17 @@ export class WasmGatherCore {
   }
 
   /** Rows of a table; those that are quantised, float16 or bfloat16 are decoded to float32. */
-  embeddingLookup<
-    const T extends TensorLike,
-    const O extends CallOptions<'embeddingLookup'> = object,
-  >(table: T, ids: Indices, options?: O): Result<LookupDType<T, O>, O> {
+  embeddingLookup<const T extends Table, const O extends CallOptions<'embeddingLookup'> = object>(
+    table: T,
+    ids: Indices,
+    options?: O,
+  ): Result<LookupDType<T, O>, O> {
     return this.#call('embeddingLookup', table, ids, options);
   }
 
   /** The mean, sum or maximum of the rows in each bag of ids. */
   embeddingBag<O extends CallOptions<'embeddingBag'> = object>(
-    table: TensorLike,
+    table: Table,
     ids: Indices,
     options?: O,
   ): Result<'float32', O> {
@@ -128,14 +132,14 @@ export class WasmGatherCore {
   }
 
   /** Validates and plans an operation once, for many runs that allocate nothing. */
-  prepare<N extends OperationName, const T extends TensorLike, const O extends OperationOptions[N]>(
+  prepare<N extends OperationName, const T extends Table, const O extends OperationOptions[N]>(
     name: N,
     params: T,
     indices: Indices,
     options?: O,
   ): Plan<ResultDType<N, T, O>> {
     const read = optionsReader(name)(options);
-    const table = operand(this.runtime, params, 'params');
+    const table = operand(this.runtime, joinRows(params, 'params'), 'params');
     return new Plan(this.runtime, requestOf(this.runtime, OPERATIONS[name], table, indices, read));
   }
 

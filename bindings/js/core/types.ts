@@ -40,19 +40,31 @@ type TypedArray = ArrayBufferView & ArrayLike<number | bigint>;
 /** A plain tensor, a resident one, or a bare typed array, which is 1-D. */
 export type TensorLike = TensorFields | TypedArray;
 
+/** Equally long rows. Typed arrays of one kind keep their dtype, and numbers become float32. */
+export type Rows = readonly (readonly number[] | TypedArray)[];
+
+export type Table = TensorLike | Rows;
+
 export type NestedNumbers = number | bigint | TypedArray | readonly NestedNumbers[];
 export type Indices = TensorLike | NestedNumbers;
 
 type Known<D> = [D] extends [never] ? DType : D;
 
+type DTypeOfRow<Row> = Row extends readonly number[] ? 'float32' : Known<DTypeOfArray<Row>>;
+
 /** The dtype of an argument, as far as its type tells. */
-export type DTypeOf<T> = T extends { dtype: infer D extends DType }
-  ? D
-  : T extends { type: infer D }
-    ? Known<string extends D ? never : Extract<D, DType>>
-    : 'dtype' extends keyof T
-      ? DType
-      : Known<DTypeOfArray<T extends { data: infer A } ? A : T>>;
+export type DTypeOf<T> = T extends readonly (infer Row)[]
+  ? DTypeOfRow<Row>
+  : T extends { dtype: infer D extends DType }
+    ? D
+    : T extends { type: infer D }
+      ? Known<string extends D ? never : Extract<D, DType>>
+      : 'dtype' extends keyof T
+        ? DType
+        : Known<DTypeOfArray<T extends { data: infer A } ? A : T>>;
+
+/** What a copy of tensor `T` is sure to have. */
+export type QuantOf<T> = T extends { quant: Quant } ? { readonly quant: Quant } : unknown;
 
 type Decoded<T> = T extends { quant: Quant }
   ? 'float32'
@@ -92,11 +104,12 @@ export interface GatherElementsOptions extends IndexPolicy {
 }
 
 export interface StablehloGatherOptions {
-  offsetDims: readonly number[];
-  collapsedSliceDims: readonly number[];
-  startIndexMap: readonly number[];
-  indexVectorDim: number;
   sliceSizes: readonly number[];
+  /** The default is 0, and that of each list below is `[]`, as in StableHLO's text. */
+  indexVectorDim?: number;
+  offsetDims?: readonly number[];
+  collapsedSliceDims?: readonly number[];
+  startIndexMap?: readonly number[];
   operandBatchingDims?: readonly number[];
   startIndicesBatchingDims?: readonly number[];
   /** A hint that changes nothing here. */

@@ -1,10 +1,11 @@
 // `wg.save`: the module writes the header, and the data goes straight to its places.
 import type { OwnedData } from '../core/dtypes.js';
-import { knownOptions } from '../core/options.js';
+import { isList, knownOptions } from '../core/options.js';
 import { describe } from '../core/tensors/describe.js';
 import { asQuantArray, QUANT_CLASSES } from '../core/tensors/quant-arrays.js';
+import { joinRows } from '../core/tensors/rows.js';
 import { bytesOf, descriptorOf, scoped } from '../core/tensors/upload.js';
-import type { TensorLike } from '../core/types.js';
+import type { Table } from '../core/types.js';
 import { allocated } from '../errors.js';
 import { type FileRuntime, ioNumbers, textHandle } from './abi.js';
 import { type Metadata, metadataAsJson } from './metadata.js';
@@ -18,8 +19,7 @@ export interface SaveOptions {
 }
 
 /** By name. A lone tensor is named `array`. */
-export type TensorsToSave =
-  Readonly<Record<string, TensorLike>> | ReadonlyMap<string, TensorLike> | TensorLike;
+export type TensorsToSave = Readonly<Record<string, Table>> | ReadonlyMap<string, Table> | Table;
 
 /** @internal */
 export function save(runtime: FileRuntime, given: unknown, options: unknown): OwnedData<'uint8'> {
@@ -31,10 +31,9 @@ export function save(runtime: FileRuntime, given: unknown, options: unknown): Ow
   );
   const json = metadataAsJson(metadata);
   // `{ data: array }` is a tensor named data.
-  const lone =
-    ArrayBuffer.isView(given) || Array.isArray(Object(given).shape ?? Object(given).dims);
+  const lone = isList(given) || Array.isArray(Object(given).shape ?? Object(given).dims);
   const named = namedEntries(lone ? { array: given } : given, 'what is saved');
-  const tensors = named.map(([name, tensor]) => describe(runtime, tensor, name));
+  const tensors = named.map(([name, tensor]) => describe(runtime, joinRows(tensor, name), name));
   return scoped(runtime, (scope) => {
     const layout = scope.hold(abi.save_new(tensors.length), abi.save_release);
     const counts = tensors.map((tensor) => {

@@ -24,8 +24,3 @@ export interface IndexAbi {
   ): Handle;
   index_round_reads(job: Handle, reads: bigint): bigint;
 }
-
-/** By their numbers in the ABI. */
-export const INDEX_METRICS = ['cosine', 'dot', 'l2'] as const;
-
-export type IndexMetric = (typeof INDEX_METRICS)[number];

@@ -4,6 +4,7 @@ import type { OwnedData } from '../core/dtypes.js';
 import { checkFunction, choice, knownOptions } from '../core/options.js';
 import { supplyRound } from '../core/tensors/arrays.js';
 import { describe } from '../core/tensors/describe.js';
+import { joinRows } from '../core/tensors/rows.js';
 import { checkLength, descriptorOf, operand, Scope } from '../core/tensors/upload.js';
 import type { Handle } from '../core/wasm/abi.js';
 import { allocated } from '../errors.js';
@@ -12,7 +13,7 @@ import type { LoadOptions } from '../files/file.js';
 import { type Metadata, metadataAsJson } from '../files/metadata.js';
 import { Round } from '../files/round.js';
 import { cancellable, sleep } from '../files/sources/abort.js';
-import { INDEX_METRICS, type IndexMetric } from './abi.js';
+import { INDEX_METRICS, type IndexMetric } from './metrics.js';
 import { uploadRecords } from './records.js';
 
 export interface BuildIndexOptions extends LoadOptions {
@@ -41,7 +42,7 @@ function write(runtime: FileRuntime, job: Handle, begun: OwnedData<'uint8'> | un
 /** @internal */
 export async function buildIndex(
   runtime: FileRuntime,
-  given: unknown,
+  givenTable: unknown,
   givenOptions: unknown,
 ): Promise<OwnedData<'uint8'>> {
   const { abi } = runtime;
@@ -50,6 +51,7 @@ export async function buildIndex(
   checkFunction(onProgress, 'onProgress');
   const metric = choice(options, 'metric', INDEX_METRICS);
   const metadata = metadataAsJson(options.metadata);
+  const given = joinRows(givenTable, 'table');
   const scope = new Scope(runtime);
   const building = cancellable(signal, async (stop) => {
     operand(runtime, given, 'table');

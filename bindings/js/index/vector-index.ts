@@ -11,7 +11,7 @@ import { type Round, runJob } from '../files/round.js';
 import type { AbortOption } from '../files/sources/abort.js';
 import { readSearch } from '../search/nearest.js';
 import type { Nearest } from '../search/types.js';
-import { INDEX_METRICS, type IndexMetric } from './abi.js';
+import { INDEX_METRICS, type IndexMetric } from './metrics.js';
 import { readRecords } from './records.js';
 
 export interface IndexSearchOptions extends AbortOption {

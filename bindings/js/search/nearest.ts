@@ -4,6 +4,7 @@ import { choice, integer, knownOptions, type Options } from '../core/options.js'
 import { supplyFromArrays } from '../core/tensors/arrays.js';
 import { flatten, floatTensor, integerTensor, isLiteral } from '../core/tensors/numbers.js';
 import { ResidentTensor } from '../core/tensors/resident.js';
+import { joinRows } from '../core/tensors/rows.js';
 import { descriptorOf, type Operand, operand, type Scope, scoped } from '../core/tensors/upload.js';
 import type { Handle } from '../core/wasm/abi.js';
 import type { Runtime } from '../core/wasm/runtime.js';
@@ -74,7 +75,7 @@ export function nearest(
 ): Nearest {
   const { abi } = runtime;
   const request = readSearch(runtime, query, knownOptions(options, NEAREST_OPTIONS, 'nearest'));
-  const table = operand(runtime, given, 'table');
+  const table = operand(runtime, joinRows(given, 'table', request.query.shape.at(-1)), 'table');
   return scoped(runtime, (scope) => {
     const resident = table instanceof ResidentTensor;
     const { handle } = resident ? table : scope.own(descriptorOf(runtime, table));

@@ -1,6 +1,7 @@
 import type { DType } from '../core/dtypes.js';
 import { integer, knownOptions } from '../core/options.js';
 import { ResidentTensor } from '../core/tensors/resident.js';
+import { joinNested } from '../core/tensors/rows.js';
 import { operand, scoped } from '../core/tensors/upload.js';
 import type { OwnedTensor } from '../core/types.js';
 import type { Runtime } from '../core/wasm/runtime.js';
@@ -23,7 +24,7 @@ export function quantize(
   const code = dtypeCode(runtime, dtype);
   const columns = integer(blockSize ?? 0, 'blockSize');
   if (blockSize != null && columns < 1) invalid(`blockSize is ${columns}, and must be positive`);
-  const table = operand(runtime, given, 'table');
+  const table = operand(runtime, joinNested(given, 'table'), 'table');
   return scoped(runtime, (scope) => {
     const result = runtime.abi.quantize(scope.handle(table), code, BigInt(columns));
     return scope.own(new ResidentTensor(runtime, runtime.created(result))).toPlain();

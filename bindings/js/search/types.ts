@@ -1,4 +1,4 @@
-import type { Indices, OwnedTensor } from '../core/types.js';
+import type { Indices, OwnedTensor, Quant } from '../core/types.js';
 
 export interface NearestOptions {
   /** How many rows to find for each query. The default is 10. */
@@ -19,7 +19,8 @@ export interface Nearest {
 }
 
 type Blocks = 'q8_0' | `q${4 | 5}_${0 | 1}`;
-export type QuantizeDType = 'int8' | 'int4' | Blocks | 'float32' | 'float16' | 'bfloat16' | 'bits';
+export type QuantizeDType =
+  'int8' | 'int4' | Blocks | `rowwise${4 | 8}` | 'float32' | 'float16' | 'bfloat16' | 'bits';
 
 export interface QuantizeOptions<D extends QuantizeDType = QuantizeDType> {
   /** `'bits'` gives uint8, with a bit for each value above 0. */
@@ -28,4 +29,6 @@ export interface QuantizeOptions<D extends QuantizeDType = QuantizeDType> {
   blockSize?: number | undefined;
 }
 
-export type Quantized<D extends QuantizeDType> = OwnedTensor<D extends 'bits' ? 'uint8' : D>;
+export type Quantized<D extends QuantizeDType> = D extends 'int8' | 'int4'
+  ? OwnedTensor<D> & { quant: Quant }
+  : OwnedTensor<D extends 'bits' ? 'uint8' : D>;

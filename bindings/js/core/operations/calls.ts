@@ -3,6 +3,7 @@
 
 import { describe } from '../tensors/describe.js';
 import type { ResidentTensor } from '../tensors/resident.js';
+import { joinRows } from '../tensors/rows.js';
 import { type Operand, operand } from '../tensors/upload.js';
 import type { OperationName } from '../types.js';
 import type { CoreAbi } from '../wasm/abi.js';
@@ -59,7 +60,7 @@ export class Calls {
     const operation = OPERATIONS[name];
     const options = READERS[name](given);
     const out = options.out as ResidentTensor | undefined;
-    const params = operand(this.#runtime, table, 'params');
+    const params = operand(this.#runtime, joinRows(table, 'params'), 'params');
     for (const { signature, engine } of this.#cache) {
       if (!signature.matchesButForIndices(operation, params, options)) continue;
       const result = repeat(engine, params, indices, out);

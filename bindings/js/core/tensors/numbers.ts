@@ -32,12 +32,18 @@ export interface Flat {
   eachList(visit: (list: ArrayLike<unknown>, first: number) => void): void;
 }
 
-/** Nested arrays, which must be rectangular. */
-export function flatten(input: unknown, name: string): Flat {
+/** The shape of nested arrays, if the others are as long as the first at each depth. */
+export function shapeOfFirst(input: unknown, name: string): number[] {
   const shape: number[] = [];
   for (let first = input; isList(first); first = first[0]) {
     if (shape.push(first.length) > MAX_RANK) invalid(`${name} nest deeper than ${MAX_RANK}`);
   }
+  return shape;
+}
+
+/** Nested arrays, which must be rectangular. */
+export function flatten(input: unknown, name: string): Flat {
+  const shape = shapeOfFirst(input, name);
   const eachList: Flat['eachList'] = (visit) => {
     let position = 0;
     const descend = (item: unknown, depth: number): void => {
@@ -79,7 +85,7 @@ export function joinBags(bags: unknown[], name: string): Flat & { starts: Int32A
   return { shape: [count], eachList, starts };
 }
 
-function checkSize(dtype: DType, shape: number[], name: string): void {
+export function checkSize(dtype: DType, shape: number[], name: string): void {
   // Empty lists count too, since each is visited.
   const bytes = shape.reduce((a, b) => a * (b || 1), arrayClass(dtype).BYTES_PER_ELEMENT);
   if (bytes > MAX_BYTES) {
