@@ -140,7 +140,7 @@ typedef struct {
 
 typedef struct {
   const wg_tensor *params;
-  const wg_tensor *indices;  // int16, uint16, int32, uint32 or int64
+  const wg_tensor *indices;  // integers of 8 bits or more
   const wg_tensor *offsets;  // bags only, optional: where each bag starts in 1-D indices
   const wg_tensor *weights;  // bags only, optional: a float32 for each index
 } wg_operands;
@@ -226,13 +226,14 @@ wg_status wg_nearest(const wg_nearest_request *request, void *workspace, wg_tens
 // ---- Quantising ---------------------------------------------------------------------------------
 
 typedef struct {
-  // int8 or int4, with symmetric scales; q8_0, q4_0, q4_1, q5_0 or q5_1; float32, float16 or
-  // bfloat16; or bool, which gives uint8 with a bit for each value above 0, highest first.
+  // int8 or int4, with symmetric scales; q8_0, q4_0, q4_1, q5_0 or q5_1; rowwise8 or rowwise4;
+  // float32, float16 or bfloat16; or bool, which gives uint8 with a bit for each value above 0,
+  // highest first.
   wg_dtype dtype;
   int64_t block_size;  // the columns that share a scale of int8 or int4; 0 for a whole row
 } wg_quantize_options;
 
-// Checks a table or a vector, reading no data, and describes what quantising it gives.
+// Checks a tensor, reading no data, and describes what quantising it along its last axis gives.
 wg_status wg_quantize_result(const wg_tensor *table, const wg_quantize_options *options,
                              wg_tensor *result, size_t *workspace_bytes);
 

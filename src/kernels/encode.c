@@ -1,6 +1,7 @@
 // Encoding float32 as the narrower types.
 #include <math.h>
 
+#include "kernels/halves.h"
 #include "kernels/kernels.h"
 #include "kernels/simd.h"
 
@@ -127,11 +128,44 @@ void wg_pack_nibbles(uint8_t *out, uint64_t first, const int8_t *codes, size_t c
   if (i < count) *out = codes[i] & 15;
 }
 
+// Writes each value's distance from `min` in steps of 1 / `inverse`, from 0 to `top`.
+static void encode_above(void *out, const float *values, size_t count, float min, float inverse,
+                         float top) {
+  for (size_t i = 0; i < count; i += 4) {
+    const f32x4 exact = (load_some(values + i, count - i) - min) * inverse;
+    const f32x4 within = max_f32(min_f32(exact, splat(top)), splat(0));
+    store_some((uint8_t *)out + i, (i32x4)(within + all_f32(ROUNDER)), 1, count - i);
+  }
+}
+
+// Stores a float16, and gives the value that it has.
+static float store_half(uint8_t *to, float value) {
+  uint16_t half;
+  wg_encode_halves(&half, WG_FLOAT16, &value, 1);
+  memcpy(to, &half, sizeof half);
+  return load_half(to);
+}
+
+void wg_encode_rowwise(uint8_t *row, wg_dtype dtype, const float *values, size_t count,
+                       int8_t *spare) {
+  const wg_extremes range = wg_find_extremes(values, count);
+  if (dtype == WG_ROWWISE8) {
+    const float span = range.max - range.min, tail[] = {span / 255, range.min};
+    encode_above(row, values, count, range.min, 255 / (span + 1e-8F), 255);
+    memcpy(row + count, tail, sizeof tail);
+    return;
+  }
+  uint8_t *tail = row + count / 2;
+  const float min = store_half(tail + 2, range.min);
+  float scale = store_half(tail, (range.max - min) / 15);
+  if (scale == 0) scale = store_half(tail, 1);
+  encode_above(spare, values, count, min, 1 / scale, 15);
+  wg_pack_nibbles(row, 0, spare, count);
+}
+
 // ggml multiplies by the inverse of the scale, which it then stores as float16.
 static float store_scale(uint8_t *block, float scale) {
-  uint16_t half;
-  wg_encode_halves(&half, WG_FLOAT16, &scale, 1);
-  memcpy(block, &half, sizeof half);
+  store_half(block, scale);
   return scale == 0 ? 0 : 1 / scale;
 }
 

@@ -6,7 +6,7 @@
 
 // ---- Indices ------------------------------------------------------------------------------------
 
-// Returns whether every index is in [0, limit). An int64 index past 2^32 may give a false no.
+// Returns whether every index is in [0, limit). A 64-bit index past 2^32 may give a false no.
 bool wg_indices_below(wg_dtype dtype, const void *indices, size_t count, int64_t limit);
 
 // ---- Copying ------------------------------------------------------------------------------------
@@ -227,6 +227,10 @@ void wg_pack_nibbles(uint8_t *out, uint64_t first, const int8_t *codes, size_t c
 
 // Encodes a block of 32 values as q4_0, q4_1, q5_0, q5_1 or q8_0, exactly as ggml makes it.
 void wg_encode_gguf(uint8_t *block, wg_dtype dtype, const float *values);
+
+// Encodes a row as rowwise8 or rowwise4, exactly as PyTorch packs it. `spare` holds `count` codes.
+void wg_encode_rowwise(uint8_t *row, wg_dtype dtype, const float *values, size_t count,
+                       int8_t *spare);
 
 // Sets a bit for each value that is above 0, starting with a byte's highest bit.
 void wg_encode_signs(uint8_t *out, const float *values, size_t count);

@@ -15,15 +15,19 @@ static bool has_own_scales(wg_dtype dtype) {
   return dtype == WG_INT8 || dtype == WG_INT4;
 }
 
+static bool is_rowwise(wg_dtype dtype) {
+  return dtype == WG_ROWWISE8 || dtype == WG_ROWWISE4;
+}
+
 static wg_status check_options(const wg_quantize_options *options) {
   const wg_dtype dtype = options->dtype;
   WG_TRY(wg_tensor_check(&(wg_tensor){.dtype = dtype, .shape = {1, {256}}}));
-  WG_REQUIRE(has_own_scales(dtype) || (dtype >= WG_Q4_0 && dtype <= WG_Q8_0) ||
+  WG_REQUIRE(has_own_scales(dtype) || is_rowwise(dtype) || (dtype >= WG_Q4_0 && dtype <= WG_Q8_0) ||
                  dtype == WG_FLOAT32 || dtype == WG_FLOAT16 || dtype == WG_BFLOAT16 ||
                  dtype == WG_BOOL,
              WG_UNSUPPORTED_TYPE,
-             "quantize gives int8, int4, q8_0, q4_0, q4_1, q5_0, q5_1, float32, float16, bfloat16 "
-             "or bits, not %s",
+             "quantize gives int8, int4, q8_0, q4_0, q4_1, q5_0, q5_1, rowwise8, rowwise4, "
+             "float32, float16, bfloat16 or bits, not %s",
              wg_dtype_name(dtype));
   WG_REQUIRE(options->block_size == 0 || has_own_scales(dtype), WG_INVALID_ARGUMENT,
              "blockSize is for int8 and int4");
@@ -36,9 +40,7 @@ wg_status wg_quantize_result(const wg_tensor *table, const wg_quantize_options *
   WG_TRY(check_options(options));
   WG_TRY(wg_check_decodable(table, "quantised"));
   const int last = table->shape.rank - 1;
-  WG_REQUIRE(last == 0 || last == 1, WG_INVALID_ARGUMENT,
-             "quantize takes a vector or a table of rank 2, not shape %s",
-             wg_shape_text(&table->shape));
+  WG_REQUIRE(last >= 0, WG_INVALID_ARGUMENT, "quantize needs a tensor with an axis, not a scalar");
   // The workspace holds a row before and after, as float32. Packing int4 borrows the second.
   const wg_tensor rows = {.dtype = WG_FLOAT32, .shape = {2, {2, table->shape.dims[last]}}};
   WG_TRY(wg_tensor_check_fits(&rows));
@@ -48,35 +50,54 @@ wg_status wg_quantize_result(const wg_tensor *table, const wg_quantize_options *
   if (options->dtype == WG_BOOL) {
     result->dtype = WG_UINT8;
     result->shape.dims[last] = (result->shape.dims[last] + 7) / 8;
-  } else if (options->block_size != 0) {
-    result->quant =
-        (wg_quant){.form = WG_QUANT_BLOCKED, .axis = last, .block_size = options->block_size};
+  } else if (has_own_scales(options->dtype) && (options->block_size != 0 || last > 1)) {
+    const int64_t block = options->block_size ? options->block_size : wg_line_elements(table);
+    result->quant = (wg_quant){WG_QUANT_BLOCKED, last, .block_size = block ? block : 1};
   } else if (has_own_scales(options->dtype)) {
     result->quant.form = last ? WG_QUANT_PER_AXIS : WG_QUANT_PER_TENSOR;
   }
   return wg_tensor_check(result);
 }
 
-// A table or a vector, with an iterator over all its rows. It skips empty rows, which may be
-// billions.
-typedef struct {
-  wg_tensor table;
-  wg_row_layout layout;
-  wg_rows rows;
-} whole_table;
+// ---- Reading ------------------------------------------------------------------------------------
 
-static void open_rows(whole_table *whole, const wg_tensor *tensor) {
-  whole->table = tensor->shape.rank == 1 ? wg_as_one_row(tensor) : *tensor;
-  whole->layout = wg_row_layout_of(&whole->table);
-  const size_t count = whole->layout.width ? (size_t)whole->table.shape.dims[0] : 0;
-  wg_rows_of_list(&whole->rows, &whole->table, &whole->layout, NULL, count);
+// Here a row is a line of the last axis, whatever the rank. Empty ones, which may be billions, do
+// not count.
+static int64_t count_rows(const wg_tensor *tensor) {
+  return wg_tensor_elements(tensor) / wg_max(wg_line_elements(tensor), 1);
+}
+
+// How many neighbours in a row share a scale.
+static int64_t group_of(const wg_tensor *tensor) {
+  const wg_quant *quant = &tensor->quant;
+  const int64_t width = wg_line_elements(tensor);
+  const bool on_last_axis = quant->axis == tensor->shape.rank - 1;
+  if (quant->form == WG_QUANT_BLOCKED) return on_last_axis ? wg_min(quant->block_size, width) : 1;
+  return quant->form == WG_QUANT_PER_AXIS && on_last_axis ? 1 : width;
+}
+
+// Gives a row as float32: in place if it is stored so, and otherwise decoded into `spare`.
+static const float *read_row(const wg_tensor *tensor, int64_t row, float *spare) {
+  const wg_quant *quant = &tensor->quant;
+  const int64_t width = wg_line_elements(tensor), first = row * width;
+  if (tensor->dtype == WG_FLOAT32) return (const float *)tensor->data + first;
+  wg_span span = {tensor->dtype, tensor->data, (uint64_t)first, (size_t)width,
+                  .group = (size_t)group_of(tensor)};
+  if (quant->form != WG_QUANT_NONE) {
+    const int64_t scale = wg_scale_index(tensor, first);
+    span.scale = quant->scale + scale;
+    if (quant->zero_point) span.zero_point = quant->zero_point + scale;
+    if (quant->bias) span.bias = quant->bias + scale;
+  }
+  wg_decode_span(spare, &span);
+  return spare;
 }
 
 // Gives a value before it was rounded to float32. `floats` is its row after that.
-static double value_at(const whole_table *whole, int64_t row, const float *floats, size_t column) {
-  if (!wg_exceeds_float32(whole->table.dtype)) return floats[column];
+static double value_at(const wg_tensor *tensor, int64_t row, const float *floats, size_t column) {
+  if (!wg_exceeds_float32(tensor->dtype)) return floats[column];
   double value;
-  wg_decode_doubles(&whole->table, row * (int64_t)whole->layout.width + (int64_t)column, 1, &value);
+  wg_decode_doubles(tensor, row * wg_line_elements(tensor) + (int64_t)column, 1, &value);
   return value;
 }
 
@@ -100,7 +121,7 @@ static void encode_integers(const wg_tensor *out, size_t row, const float *value
 static void encode_row(const wg_tensor *out, size_t row, const float *values, size_t width,
                        void *spare) {
   const wg_dtype dtype = out->dtype;
-  const size_t row_bytes = (size_t)wg_bytes_for(dtype, wg_line_elements(out));
+  const size_t row_bytes = (size_t)wg_stored_bytes(out, wg_line_elements(out));
   if (has_own_scales(dtype)) {
     encode_integers(out, row, values, width, spare);
     return;
@@ -110,6 +131,8 @@ static void encode_row(const wg_tensor *out, size_t row, const float *values, si
     memcpy(to, values, row_bytes);
   } else if (dtype == WG_UINT8) {
     wg_encode_signs(to, values, width);
+  } else if (is_rowwise(dtype)) {
+    wg_encode_rowwise(to, dtype, values, width, spare);
   } else if (!wg_is_gguf(dtype)) {
     wg_encode_halves((uint16_t *)to, dtype, values, width);
   } else {
@@ -135,6 +158,8 @@ static const char *range_of(wg_dtype dtype) {
     case WG_Q4_0: return "-524032 to 524032";
     case WG_Q5_1: return "-65504 to 65504 for a block's minimum, and up to 2030624 above that";
     case WG_Q4_1: return "-65504 to 65504 for a block's minimum, and up to 982560 above that";
+    case WG_ROWWISE4: return "-65504 to 65504 for a row's minimum, and up to 982560 above that";
+    case WG_ROWWISE8: return "up to 3.4028e38 above a row's minimum";
     default: return "-3.4028e38 to 3.4028e38";
   }
 }
@@ -155,12 +180,13 @@ static size_t first_not_finite(const float *values, size_t width) {
   return column;
 }
 
-// Finds the value that made a GGUF block's scale or minimum overflow, which spoils the whole block.
-static size_t overflow_in_block(wg_dtype dtype, const float *values, size_t column) {
-  const size_t block = (size_t)wg_block_elements(dtype);
+// Finds the value that made a block's scale or minimum overflow, which spoils the whole block. A
+// row-wise row is one block.
+static size_t overflow_in_block(wg_dtype dtype, const float *values, size_t width, size_t column) {
+  const size_t block = is_rowwise(dtype) ? width : (size_t)wg_block_elements(dtype);
   column -= column % block;
   const wg_extremes range = wg_find_extremes(values + column, block);
-  const bool stores_min = dtype == WG_Q4_1 || dtype == WG_Q5_1;
+  const bool stores_min = dtype == WG_Q4_1 || dtype == WG_Q5_1 || dtype == WG_ROWWISE4;
   const bool is_min = stores_min ? fabsf(range.min) >= FLOAT16_OVERFLOW : -range.min > range.max;
   while (values[column] != (is_min ? range.min : range.max)) column++;
   return column;
@@ -168,15 +194,14 @@ static size_t overflow_in_block(wg_dtype dtype, const float *values, size_t colu
 
 // ---- Slabs --------------------------------------------------------------------------------------
 
-static wg_status quantize_row(const whole_table *in, const whole_table *out, int64_t first_row,
-                              float *workspace) {
-  const int64_t row = in->rows.tile[0];
-  const size_t width = in->layout.width;
-  const wg_dtype dtype = out->table.dtype;
+static wg_status quantize_row(const wg_tensor *in, const wg_tensor *out, int64_t row,
+                              int64_t first_row, float *workspace) {
+  const size_t width = (size_t)wg_line_elements(in);
+  const wg_dtype dtype = out->dtype;
   const bool signs = dtype == WG_UINT8;
-  const float *values = wg_row_floats(&in->rows, row, workspace);
+  const float *values = read_row(in, row, workspace);
   // A value that is too small or too large for float32 still has a sign.
-  for (size_t i = 0; signs && wg_exceeds_float32(in->table.dtype) && i < width; i++) {
+  for (size_t i = 0; signs && wg_exceeds_float32(in->dtype) && i < width; i++) {
     const double value = value_at(in, row, values, i);
     if (isfinite(value)) workspace[i] = value > 0;
   }
@@ -185,12 +210,12 @@ static wg_status quantize_row(const whole_table *in, const whole_table *out, int
   if (column < width)
     return refuse(dtype, value_at(in, row, values, column), first_row + row, column);
 
-  encode_row(&out->table, (size_t)row, values, width, workspace + width);
+  encode_row(out, (size_t)row, values, width, workspace + width);
   // Every dtype holds float16's range. Beyond that, decoding shows whether anything overflowed.
   if (signs || (range.min >= -MAX_FLOAT16 && range.max <= MAX_FLOAT16)) return WG_OK;
-  column = first_not_finite(wg_row_floats(&out->rows, row, workspace + width), width);
+  column = first_not_finite(read_row(out, row, workspace + width), width);
   if (column == width) return WG_OK;
-  if (wg_is_gguf(dtype)) column = overflow_in_block(dtype, values, column);
+  if (wg_holds_scales(dtype)) column = overflow_in_block(dtype, values, width, column);
   return refuse(dtype, values[column], first_row + row, column);
 }
 
@@ -206,14 +231,11 @@ wg_status wg_quantize_slab(const wg_tensor *slab, int64_t first_row,
   out.quant.capacity = given->quant.capacity;
   WG_TRY(wg_check_memory(slab, "the table"));
   WG_TRY(wg_check_memory(&out, "out"));
-  whole_table before, after;
-  open_rows(&before, slab);
-  open_rows(&after, &out);
   // Empty rows still have a scale each.
-  if (before.layout.width == 0 && out.quant.capacity > 0)
+  if (wg_line_elements(slab) == 0 && out.quant.capacity > 0)
     memset(out.quant.scale, 0, (size_t)wg_tensor_scales(&out) * sizeof(float));
-  while (wg_rows_next(&before.rows, 1) > 0)
-    WG_TRY(quantize_row(&before, &after, first_row, workspace));
+  for (int64_t row = 0, rows = count_rows(slab); row < rows; row++)
+    WG_TRY(quantize_row(slab, &out, row, first_row, workspace));
   return WG_OK;
 }
 
@@ -225,17 +247,13 @@ wg_status wg_quantize(const wg_tensor *table, const wg_quantize_options *options
 
 void wg_add_loss(wg_quantize_loss *loss, const wg_tensor *slab, const wg_tensor *quantized,
                  void *workspace) {
-  whole_table before, after;
-  open_rows(&before, slab);
-  open_rows(&after, quantized);
-  const size_t width = before.layout.width;
+  const size_t width = (size_t)wg_line_elements(slab);
   wg_quantize_loss sums = *loss;
-  while (wg_rows_next(&before.rows, 1) > 0) {
-    const int64_t row = before.rows.tile[0];
-    const float *given = wg_row_floats(&before.rows, row, workspace);
-    const float *kept = wg_row_floats(&after.rows, row, (float *)workspace + width);
+  for (int64_t row = 0, rows = count_rows(slab); row < rows; row++) {
+    const float *given = read_row(slab, row, workspace);
+    const float *kept = read_row(quantized, row, (float *)workspace + width);
     for (size_t i = 0; i < width; i++) {
-      const double value = value_at(&before, row, given, i);
+      const double value = value_at(slab, row, given, i);
       const double error = fabs(value - kept[i]);
       sums.squared_error += error * error;
       sums.squared_values += value * value;

@@ -8,8 +8,8 @@ typedef struct {
   double squared_error, squared_values, largest_error;
 } wg_quantize_loss;
 
-// Does `wg_quantize` for a slab. Messages count its rows from `first_row`. The slabs' results
-// lie end to end if each but the last has an even number of rows.
+// Does `wg_quantize` for a slab. Messages count the lines of its last axis from `first_row`. The
+// slabs' results lie end to end if each but the last has an even number of rows.
 wg_status wg_quantize_slab(const wg_tensor *slab, int64_t first_row,
                            const wg_quantize_options *options, const wg_tensor *out,
                            void *workspace);

@@ -195,6 +195,11 @@ def quantising():
     expected = {"array": nibbles(codes[ids]), "array.quant.scale": scales[ids, 0]}
     case(f"gather {saved} --indices odd.txt", "safetensors", expected)
 
+    np.save("stacked.npy", table.reshape(41, 61, 512))
+    codes, scales = symmetric(table, 127, 512)
+    expected = {"array": codes.reshape(41, 61, 512), "array.quant.scale": scales.reshape(41, 61, 1)}
+    case("quantize stacked.npy --dtype int8", "safetensors", expected)
+
     np.save("vector.npy", table[0].astype(np.float64))
     codes, scales = symmetric(table[:1], 127, 512)
     expected = {"array": codes[0], "array.quant.scale": scales[0, 0]}

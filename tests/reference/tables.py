@@ -305,6 +305,7 @@ def nearest():
 
 def symmetric(values, dtype, block):
     width = values.shape[-1]
+    block = block or (width if values.ndim > 2 else None)
     step = block or width
     padded = np.pad(values, [(0, 0)] * (values.ndim - 1) + [(0, -width % step)])
     blocks = padded.reshape(*values.shape[:-1], -1, step)
@@ -314,6 +315,18 @@ def symmetric(values, dtype, block):
     layout = {"axis": values.ndim - 1, "blockSize": block} if block else {"axis": 0}
     quant = {"scale": scale, **layout} if block or values.ndim > 1 else {"scale": scale.item()}
     return tensor(codes if dtype == "int8" else pack(codes), dtype, values.shape, **quant)
+
+
+def stacked_table(axis, block=None):
+    """int4 of rank 3, whose rows start inside bytes, with scales along any axis."""
+    codes = rng.integers(-8, 8, (3, 4, 5))
+    lengths = codes.shape if block else [1] * 3
+    count = -(-codes.shape[axis] // (block or 1))
+    scale = floats(*lengths[:axis], count, *lengths[axis + 1 :])
+    wide = scale.repeat(block or 1, axis).take(range(codes.shape[axis]), axis)
+    layout = {"axis": axis} | ({"blockSize": block} if block else {})
+    table = tensor(pack(codes), "int4", codes.shape, scale=scale, **layout)
+    return table, codes.astype("float32") * wide
 
 
 def quantized():
@@ -331,6 +344,9 @@ def quantized():
         ),
         "an odd width": plain(floats(5, 37)),
         "a vector": plain(floats(96)),
+        "rank 4": plain(floats(2, 1, 3, 64)),
+        **{f"rank 3, scales on axis {axis}": stacked_table(axis) for axis in range(3)},
+        **{f"rank 3, blocks on axis {axis}": stacked_table(axis, 2) for axis in range(3)},
         "ties of float16": plain(np.stack([between, -np.nextafter(between, 0)])),
         "q6_k": gguf_table("q6_k", 2, 256, 6e4),
         "blocked int4": integer_table("int4", 3, 96, block=32),

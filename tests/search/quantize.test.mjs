@@ -1,8 +1,9 @@
-// `quantize` against NumPy, ml_dtypes and gguf, byte for byte.
+// `quantize` against NumPy, ml_dtypes, gguf and PyTorch, byte for byte.
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { init } from 'wasm-gather';
-import { referenceCases } from '../reference/tables.mjs';
+import { referenceCases, reviveTensors } from '../reference/tables.mjs';
 
 const wg = await init();
 
@@ -13,6 +14,13 @@ for (const { name, table, results } of referenceCases('quantized')) {
     }
   });
 }
+
+test("row-wise tables have PyTorch's bytes", () => {
+  const path = new URL('../fixtures/rowwise-packings.json', import.meta.url);
+  for (const { values, packed } of JSON.parse(readFileSync(path), reviveTensors)) {
+    assert.deepEqual(wg.quantize(values, { dtype: packed.dtype }), packed);
+  }
+});
 
 test('a value is refused if, and only if, the reference makes it NaN or infinite', () => {
   for (const { dtype, value, fits } of referenceCases('limits')) {
@@ -70,11 +78,31 @@ for (const [code, message, ...args] of [
   ['INVALID_ARGUMENT', /blockSize is 0/, table, { dtype: 'int8', blockSize: 0 }],
   ['INVALID_ARGUMENT', /blockSize is for int8 and int4/, table, { dtype: 'float16', blockSize: 3 }],
   ['INVALID_ARGUMENT', /needs a dtype/, table],
+  ['INVALID_ARGUMENT', /not a scalar/, { shape: [], data: Float32Array.of(1) }, { dtype: 'int8' }],
+  ['INVALID_ARGUMENT', /\[2, 3\] is not whole rowwise4 blocks of 2/, table, { dtype: 'rowwise4' }],
   [
     'INVALID_ARGUMENT',
-    /rank 2, not shape \[1, 2, 3\]/,
-    { ...table, shape: [1, 2, 3] },
-    { dtype: 'int8' },
+    /row 1 .* column 0 .* a row's minimum/,
+    [
+      [0, 0],
+      [-7e4, 1e5],
+    ],
+    { dtype: 'rowwise4' },
+  ],
+  [
+    'INVALID_ARGUMENT',
+    /row 0 .* column 1 .* a row's minimum/,
+    [-2e38, 3e38],
+    { dtype: 'rowwise8' },
+  ],
+  [
+    'INVALID_ARGUMENT',
+    /row 3 has NaN at column 0/,
+    [
+      [[1], [2]],
+      [[3], [NaN]],
+    ],
+    { dtype: 'float16' },
   ],
   ['UNSUPPORTED_TYPE', /gives int8.*not q4_k/, table, { dtype: 'q4_k' }],
   ['UNSUPPORTED_TYPE', /bits, not bool/, table, { dtype: 'bool' }],

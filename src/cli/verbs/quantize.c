@@ -20,11 +20,13 @@ static struct {
   bool has_block_size, json;
 } given;
 
-static const wg_dtype DTYPES[] = {WG_INT8, WG_INT4,    WG_Q8_0,    WG_Q4_0,     WG_Q4_1, WG_Q5_0,
-                                  WG_Q5_1, WG_FLOAT32, WG_FLOAT16, WG_BFLOAT16, WG_BOOL};
+static const wg_dtype DTYPES[] = {WG_INT8,    WG_INT4,     WG_Q8_0,     WG_Q4_0,     WG_Q4_1,
+                                  WG_Q5_0,    WG_Q5_1,     WG_ROWWISE8, WG_ROWWISE4, WG_FLOAT32,
+                                  WG_FLOAT16, WG_BFLOAT16, WG_BOOL};
 
 static const cli_option OPTIONS[] = {
-    {"--dtype", "int8|int4|q8_0|q4_0|q4_1|q5_0|q5_1|float32|float16|bfloat16|bits",
+    {"--dtype",
+     "int8|int4|q8_0|q4_0|q4_1|q5_0|q5_1|rowwise8|rowwise4|float32|float16|bfloat16|bits",
      "int8 and int4 get scales; bits are signs", CLI_CHOICE, &given.dtype, .needed = true},
     {"--block-size", "N", "for int8 and int4, the columns that share a scale; all by default",
      CLI_INT64, &given.how.block_size, &given.has_block_size},
@@ -64,7 +66,8 @@ static wg_status quantize_slab(void *context, const wg_tensor *slab, wg_candidat
   out.quant.capacity = (size_t)wg_tensor_scales(&out);
   WG_TAKE(&arena, out.quant.scale, out.quant.capacity);
   WG_TAKE(&arena, workspace, workspace_bytes);
-  WG_TRY(wg_quantize_slab(slab, rows.first_id, &given.how, &out, workspace));
+  const int64_t lines = wg_shape_product(&slab->shape, 1, slab->shape.rank - 1);
+  WG_TRY(wg_quantize_slab(slab, rows.first_id * lines, &given.how, &out, workspace));
   if (keeps_values()) wg_add_loss(&job->loss, slab, &out, workspace);
   WG_TRY(cli_saved_put(&job->saved, &out, &arena));
   wg_arena_free(&arena);
@@ -135,10 +138,11 @@ static wg_status run(const char *file) {
   if (loses_nothing_else(&input)) cli_allow_replacing(input.file);
   const wg_entry like = {input.entry->name, input.entry->name_length, wg_stored_like(&whole)};
   WG_TRY(cli_saved_begin(&job.saved, &given.output, &like));
-  if (input.table->tensor.shape.rank == 2) {
+  if (input.table->tensor.shape.rank >= 2) {
     wg_scan_request scan = {.visit = quantize_slab, .context = &job};
-    // Each value gives at most a byte and a scale.
-    scan.visitor_row_bytes = (input.table->tensor.shape.dims[1] + 1) * (1 + (int64_t)sizeof(float));
+    // Each value gives at most a byte, a scale and a bias.
+    const int64_t values = wg_shape_stride(&input.table->tensor.shape, 0) + 1;
+    scan.visitor_row_bytes = values * (1 + 2 * (int64_t)sizeof(float));
     WG_TRY(cli_blame_file(cli_scan(&input, scan), file));
   } else {
     wg_tensor vector;

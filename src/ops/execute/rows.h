@@ -1,4 +1,4 @@
-// The one iterator over the rows of a table. Decoding, pooling, scoring and quantising all take
+// The one iterator over the rows of a table. Decoding, pooling and scoring all take
 // their rows from it, a tile at a time:
 //
 //   for (size_t count; (count = wg_rows_next(&rows, WG_TILE_ROWS)) > 0;) {

@@ -34,8 +34,27 @@ typeOf(wg.embeddingLookup(codes, [0]).dtype).is<'float32'>(true);
 typeOf(wg.embeddingLookup(halves, [0]).dtype).is<'float32'>(true);
 typeOf(wg.embeddingLookup(new Int32Array(1), [0]).dtype).is<'int32'>(true);
 typeOf(wg.embeddingLookup(halves, [0], { dequantize: false }).dtype).is<'float16'>(true);
-typeOf(wg.embeddingLookup(wg.tensor(codes), [0]).dtype).is<'float32' | 'int8'>(true);
+typeOf(wg.embeddingLookup(wg.tensor(codes), [0]).dtype).is<'float32'>(true);
 typeOf(wg.embeddingBag(codes, [[0], [1, 2]]).dtype).is<'float32'>(true);
+
+// What `quantize` makes of int8 always has scales.
+const small = wg.quantize(floats, { dtype: 'int8' });
+typeOf(wg.embeddingLookup(small, [0]).data).is<typeof ownFloats>(true);
+typeOf(small.quant.axis).is<number | undefined>(true);
+
+// An array of rows is a table.
+const rows: number[][] = [[1, 2]];
+typeOf(wg.gather(rows, [0]).dtype).is<'float32'>(true);
+typeOf(wg.embeddingLookup([[1, 2]], [0]).dtype).is<'float32'>(true);
+typeOf(wg.tensor([new Int8Array(2)]).dtype).is<'int8'>(true);
+typeOf(wg.nearest(rows, rows).ids.dtype).is<'int32'>(true);
+wg.save({ rows, small });
+wg.stablehloGather(rows, [0], { sliceSizes: [1, 2] });
+
+export async function searches(query: Float32Array): Promise<string[] | undefined> {
+  await using index = await wg.openIndex(await wg.buildIndex(rows, { records: ['one'] }));
+  return (await index.search(query, { effort: 2 })).records;
+}
 
 const out = wg.empty('float32', [1, 2]);
 typeOf(wg.gather(floats, [0], { out })).is<ResidentTensor<'float32'>>(true);
