@@ -7,9 +7,6 @@ import type { FileRuntime } from './abi.js';
 import { cancellable } from './sources/abort.js';
 import type { Supplier } from './supplier.js';
 
-export const ASYNC_DISPOSE: typeof Symbol.asyncDispose = (Symbol.asyncDispose ??
-  Symbol.for('Symbol.asyncDispose')) as typeof Symbol.asyncDispose;
-
 /** @internal */
 export class Connection {
   readonly runtime: FileRuntime;

@@ -5,7 +5,7 @@ import { Engine } from '../core/operations/engine.js';
 import { OPERATIONS, optionsReader } from '../core/operations/operations.js';
 import { readOut, watchOut } from '../core/operations/results.js';
 import { checkFunction, knownOptions } from '../core/options.js';
-import { ResidentTensor } from '../core/tensors/resident.js';
+import { ASYNC_DISPOSE, ResidentTensor } from '../core/tensors/resident.js';
 import type {
   EmbeddingBagOptions,
   EmbeddingLookupOptions,
@@ -19,7 +19,7 @@ import type {
 import { NEAREST_OPTIONS, newSearch, readSearch, resultOf } from '../search/nearest.js';
 import type { Nearest, NearestOptions } from '../search/types.js';
 import { ioNumbers } from './abi.js';
-import { ASYNC_DISPOSE, type Connection } from './connection.js';
+import type { Connection } from './connection.js';
 import { Directory, type ListedTensor } from './directory.js';
 import { readMetadata } from './metadata.js';
 import { type Round, runJob } from './round.js';

@@ -1,11 +1,12 @@
 // An open index.
 
 import { knownOptions } from '../core/options.js';
+import { ASYNC_DISPOSE } from '../core/tensors/resident.js';
 import type { Indices, NestedNumbers, TensorLike } from '../core/types.js';
 import type { Address, Handle } from '../core/wasm/abi.js';
 import { invalid, show } from '../errors.js';
 import { ioNumbers } from '../files/abi.js';
-import { ASYNC_DISPOSE, type Connection } from '../files/connection.js';
+import type { Connection } from '../files/connection.js';
 import { readMetadata } from '../files/metadata.js';
 import { type Round, runJob } from '../files/round.js';
 import type { AbortOption } from '../files/sources/abort.js';

@@ -1,6 +1,7 @@
 // A model whose table stays in its file.
 
 import { knownOptions } from '../core/options.js';
+import { ASYNC_DISPOSE } from '../core/tensors/resident.js';
 import type { Tensor } from '../core/types.js';
 import { invalid } from '../errors.js';
 import type { TensorFile } from '../files/file.js';
@@ -58,6 +59,4 @@ export class StaticEmbeddingFile {
   }
 }
 
-StaticEmbeddingFile.prototype[
-  (Symbol.asyncDispose ?? Symbol.for('Symbol.asyncDispose')) as typeof Symbol.asyncDispose
-] = StaticEmbeddingFile.prototype.close;
+StaticEmbeddingFile.prototype[ASYNC_DISPOSE] = StaticEmbeddingFile.prototype.close;

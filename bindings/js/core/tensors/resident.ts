@@ -21,6 +21,10 @@ import { QUANT_ARRAYS, QUANT_CLASSES, type QuantArray } from './quant-arrays.js'
 export const DISPOSE: typeof Symbol.dispose =
   Symbol.dispose ?? (Symbol.for('Symbol.dispose') as typeof Symbol.dispose);
 
+/** @internal */
+export const ASYNC_DISPOSE: typeof Symbol.asyncDispose =
+  Symbol.asyncDispose ?? (Symbol.for('Symbol.asyncDispose') as typeof Symbol.asyncDispose);
+
 /** @internal Each hears of any tensor that is about to be disposed. */
 export const disposalWatchers = new Set<(tensor: ResidentTensor) => void>();
 
