@@ -1,6 +1,7 @@
 #include "cli/input.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -85,6 +86,17 @@ static wg_status find(const cli_input *input, const char *name, const wg_entry *
   return wg_file_find(&input->directory, name, name ? strlen(name) : 0, entry);
 }
 
+// A zero point may be an integer, if no tensor has that name.
+static wg_status declare_array(const cli_input *input, int kind, const char *word,
+                               wg_declaration *declared) {
+  const wg_status status = find(input, word, &declared->arrays[kind]);
+  if (kind != WG_ARRAY_ZERO_POINT || status != WG_INVALID_ARGUMENT) return status;
+  char *end;
+  declared->zero_point = strtoll(word, &end, 10);
+  declared->has_zero_point = end > word && !*end;
+  return declared->has_zero_point ? WG_OK : status;
+}
+
 static wg_status choose_table(cli_input *input, const cli_table_choice *choice) {
   WG_TRY(find(input, choice->name, &input->entry));
   input->table = &input->entry->stored;
@@ -93,7 +105,7 @@ static wg_status choose_table(cli_input *input, const cli_table_choice *choice) 
   wg_declaration declared = {.dtype = {(char *)choice->dtype, length, length},
                              .block_size = choice->scale_block};
   for (int kind = 0; kind < WG_QUANT_ARRAYS; kind++) {
-    if (choice->arrays[kind]) WG_TRY(find(input, choice->arrays[kind], &declared.arrays[kind]));
+    if (choice->arrays[kind]) WG_TRY(declare_array(input, kind, choice->arrays[kind], &declared));
   }
   return wg_declare(input->entry, &declared);
 }

@@ -26,9 +26,9 @@ typedef struct {
    &(choice).arrays[WG_ARRAY_SCALE]}, \
   {"--scale-block", "N", "the columns that share a scale, where the shapes leave doubt", \
    CLI_INT64, &(choice).scale_block, &(choice).has_scale_block}, \
-  {"--zero-point", "NAME", "the tensor that holds its zero points", CLI_TEXT, \
+  {"--zero-point", "NAME|N", "the tensor that holds its zero points, or one for all", CLI_TEXT, \
    &(choice).arrays[WG_ARRAY_ZERO_POINT]}, \
-  {"--bias", "NAME", "likewise, what is added after scaling", CLI_TEXT, \
+  {"--bias", "NAME", "the tensor that holds what is added after scaling", CLI_TEXT, \
    &(choice).arrays[WG_ARRAY_BIAS]}
 // clang-format on
 

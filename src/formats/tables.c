@@ -6,6 +6,7 @@
 #include "formats/literal.h"
 #include "tensor/dtype.h"
 #include "tensor/error.h"
+#include "tensor/shape.h"
 #include "tensor/tensor.h"
 
 static wg_status retype(wg_stored *stored, const wg_declaration *declared) {
@@ -39,16 +40,15 @@ static wg_status retype(wg_stored *stored, const wg_declaration *declared) {
   return WG_OK;
 }
 
-static wg_status refuse_array(const wg_tensor *table, int kind, const wg_entry *entry) {
+static const char FORMS[] = "it must be one value, [rows], [rows, 1], [rows, blocks] or [1, width]";
+
+static wg_status refuse_array(const wg_tensor *table, int kind, const wg_entry *entry,
+                              const char *cause) {
   const wg_tensor *given = &entry->stored.tensor;
-  return WG_FAIL(WG_INVALID_ARGUMENT,
-                 "%s \"%.*s\" is %s %s, which does not fit %s %s: it must be %s, and one value, "
-                 "[rows], [rows, 1] or [rows, blocks]%s",
+  return WG_FAIL(WG_INVALID_ARGUMENT, "%s \"%.*s\" is %s %s, which does not fit %s %s: %s",
                  wg_array_names[kind], wg_quoted(entry->name_length), entry->name,
                  wg_dtype_name(given->dtype), wg_shape_text(&given->shape),
-                 wg_dtype_name(table->dtype), wg_shape_text(&table->shape),
-                 kind == WG_ARRAY_ZERO_POINT ? "integers" : "floats",
-                 kind == WG_ARRAY_SCALE ? "" : ", as the scale is");
+                 wg_dtype_name(table->dtype), wg_shape_text(&table->shape), cause);
 }
 
 // The last block of a row may be short, so several sizes can give the same number of blocks: 300
@@ -81,6 +81,8 @@ static wg_status infer_quant(wg_tensor *table, const wg_entry *scale, int64_t bl
   bool has_blocks = last >= 0 && shape->rank == last + 1 && shape->dims[last] > 0;
   for (int axis = 0; axis < last; axis++)
     has_blocks &= shape->dims[axis] == table->shape.dims[axis];
+  const bool spans_columns =
+      last > 0 && count == width && shape->rank > 0 && shape->dims[shape->rank - 1] == width;
 
   WG_REQUIRE(block_size >= 0, WG_INVALID_ARGUMENT, "the block size is %lld, and must be positive",
              (long long)block_size);
@@ -94,8 +96,15 @@ static wg_status infer_quant(wg_tensor *table, const wg_entry *scale, int64_t bl
     blocks = shape->dims[last];
     if (!block_size) WG_TRY(infer_block_size(width, blocks, &block_size));
     table->quant = (wg_quant){.form = WG_QUANT_BLOCKED, .axis = last, .block_size = block_size};
+  } else if (spans_columns && shape->rank > 1) {
+    blocks = width;
+    table->quant = (wg_quant){.form = WG_QUANT_PER_AXIS, .axis = last};
+  } else if (spans_columns) {
+    // If this were taken, the same declaration would mean something else for a square table.
+    return refuse_array(table, WG_ARRAY_SCALE, scale,
+                        "a scale for each column must be [1, width], as one axis stands for rows");
   } else {
-    return refuse_array(table, WG_ARRAY_SCALE, scale);
+    return refuse_array(table, WG_ARRAY_SCALE, scale, FORMS);
   }
   WG_REQUIRE(!block_size || !count || blocks == (width - 1) / block_size + 1, WG_INVALID_ARGUMENT,
              "scale \"%.*s\" is %s, which does not fit %s in blocks of %lld",
@@ -104,31 +113,60 @@ static wg_status infer_quant(wg_tensor *table, const wg_entry *scale, int64_t bl
   return WG_OK;
 }
 
+// Zero points of a packed table are often packed as it is, in a type that the format has. Gives
+// whether their size says so.
+static bool take_packed_zero_points(wg_stored *stored, const wg_tensor *given) {
+  const wg_tensor *table = &stored->tensor;
+  wg_stored_array *array = &stored->zero_point;
+  const int64_t scales = wg_tensor_scales(table), per_byte = wg_block_elements(table->dtype);
+  if (array->count == scales || per_byte == 1 || given->shape.rank < 2) return false;
+  if (array->list_bytes && wg_bytes_for(given->dtype, 1) > 1) return false;
+  if (wg_tensor_bytes(given) * per_byte != scales)
+    return given->shape.dims[0] == table->shape.dims[0] && wg_stored_pack_zero_points(stored);
+  array->dtype = table->dtype;
+  array->count = scales;
+  return true;
+}
+
+// Whether each integer has the zero points of several rows, as compressed-tensors packs them.
+static bool is_packed_across_rows(const wg_tensor *table, const wg_tensor *given,
+                                  const wg_shape *scale) {
+  const int64_t rows_each = wg_element_bits(given->dtype) / wg_element_bits(table->dtype);
+  return rows_each > 1 && scale->rank == 2 && scale->dims[0] > 1 &&
+         wg_shape_equal(&given->shape,
+                        &(wg_shape){2, {(scale->dims[0] - 1) / rows_each + 1, scale->dims[1]}});
+}
+
 // Sets the scales, zero points or biases.
 static wg_status take_array(wg_stored *stored, int kind, const wg_declaration *declared) {
   const wg_entry *entry = declared->arrays[kind];
   wg_stored_array *array = wg_stored_array_of(stored, kind);
   *array = (wg_stored_array){0};
   if (!entry) return WG_OK;
-  const wg_tensor *given = &entry->stored.tensor;
-  const wg_tensor *table = &stored->tensor;
-  const int64_t scales = wg_tensor_scales(table);
-  *array = wg_stored_data(&entry->stored);
+  const wg_tensor *table = &stored->tensor, *given = &entry->stored.tensor;
+  const wg_shape *scale = &declared->arrays[WG_ARRAY_SCALE]->stored.tensor.shape;
   const bool integers = kind == WG_ARRAY_ZERO_POINT;
-  bool fits =
-      !given->quant.form && (integers ? wg_is_integer(given->dtype) && wg_is_integer(table->dtype)
-                                      : wg_dtypes[given->dtype].kind == WG_KIND_FLOAT);
-  // Zero points of a packed table are often packed as it is, in a type that the format has.
-  if (integers && array->count != scales && wg_block_elements(table->dtype) > 1 &&
-      given->shape.rank > 1 && wg_tensor_bytes(given) * wg_block_elements(table->dtype) == scales &&
-      (!array->list_bytes || wg_bytes_for(given->dtype, 1) == 1)) {
-    array->dtype = table->dtype;
-    array->count = scales;
+  const bool has_kind =
+      integers ? wg_is_integer(given->dtype) : wg_dtypes[given->dtype].kind == WG_KIND_FLOAT;
+  if (!has_kind || given->quant.form)
+    return refuse_array(table, kind, entry, integers ? "it must be integers" : "it must be floats");
+
+  *array = wg_stored_data(&entry->stored);
+  const bool is_single = array->count == 1;
+  const bool packed = integers && take_packed_zero_points(stored, given);
+  if (is_single && packed && table->shape.dims[0] != 1) {
+    return refuse_array(
+        table, kind, entry,
+        "it may be one value, or several that are packed; give one value as a number");
   }
-  const int64_t rows = declared->arrays[WG_ARRAY_SCALE]->stored.tensor.shape.dims[0];
-  fits &= (array->count == scales && (scales == 1 || given->shape.dims[0] == rows)) ||
-          (array->count == 1 && kind != WG_ARRAY_SCALE);
-  return fits ? WG_OK : refuse_array(table, kind, entry);
+  const bool has_all = packed || array->count == wg_tensor_scales(table);
+  if (has_all && (array->count == 1 || given->shape.dims[0] == scale->dims[0])) return WG_OK;
+  if (kind == WG_ARRAY_SCALE) return refuse_array(table, kind, entry, FORMS);
+  if (is_single && !packed) return WG_OK;
+  if (integers && is_packed_across_rows(table, given, scale)) {
+    return refuse_array(table, kind, entry, "it is packed across rows, and must be unpacked first");
+  }
+  return refuse_array(table, kind, entry, "it must be one value, or shaped as the scale");
 }
 
 static wg_status apply(wg_stored *stored, const wg_declaration *declared) {
@@ -136,7 +174,7 @@ static wg_status apply(wg_stored *stored, const wg_declaration *declared) {
   const wg_entry *scale = declared->arrays[WG_ARRAY_SCALE];
   if (!scale) {
     WG_REQUIRE(!declared->arrays[WG_ARRAY_ZERO_POINT] && !declared->arrays[WG_ARRAY_BIAS] &&
-                   !declared->block_size,
+                   !declared->block_size && !declared->has_zero_point,
                WG_INVALID_ARGUMENT, "a zero point, a bias or a block size needs a scale");
     return WG_OK;
   }
@@ -147,7 +185,13 @@ static wg_status apply(wg_stored *stored, const wg_declaration *declared) {
     WG_TRY(infer_quant(table, scale, declared->block_size));
   }
   WG_TRY(wg_tensor_check(table));
+  WG_TRY(wg_check_quantizable(table->dtype,
+                              declared->arrays[WG_ARRAY_ZERO_POINT] || declared->zero_point));
   for (int kind = 0; kind < WG_QUANT_ARRAYS; kind++) WG_TRY(take_array(stored, kind, declared));
+  if (!declared->has_zero_point) return WG_OK;
+  WG_REQUIRE(declared->zero_point == (int32_t)declared->zero_point, WG_INVALID_ARGUMENT,
+             "zero point %lld is not an int32", (long long)declared->zero_point);
+  stored->zero_point = wg_implied_zero_point((int32_t)declared->zero_point);
   return WG_OK;
 }
 
@@ -173,6 +217,12 @@ static wg_status find_named(const json_reader *json, const wg_entry **entry) {
   return wg_file_find(json->file, json->word.bytes, json->word.length, entry);
 }
 
+static int64_t read_integer(wg_literal *in) {
+  const bool negative = wg_literal_peek(in) == '-';
+  in->cursor.at += negative;
+  return negative ? -wg_literal_count(in) : wg_literal_count(in);
+}
+
 static wg_status read_declaration(json_reader *json) {
   wg_literal *in = &json->in;
   wg_text *key = &json->word;
@@ -185,7 +235,10 @@ static wg_status read_declaration(json_reader *json) {
   for (int i = 0; wg_literal_member(in, key, i); i++) {
     int kind = 0;
     while (kind < WG_QUANT_ARRAYS && !wg_text_is(key, wg_array_names[kind])) kind++;
-    if (kind < WG_QUANT_ARRAYS) {
+    if (kind == WG_ARRAY_ZERO_POINT && !json->saved && wg_literal_peek(in) != '"') {
+      declared.zero_point = read_integer(in);
+      declared.has_zero_point = true;
+    } else if (kind < WG_QUANT_ARRAYS) {
       json->word.length = 0;
       wg_literal_string(in, &json->word);
       WG_TRY(find_named(json, &declared.arrays[kind]));

@@ -8,6 +8,8 @@
 typedef struct {
   wg_text dtype;  // its name; the bytes along the last axis are read as this type
   const wg_entry *arrays[WG_QUANT_ARRAYS];
+  int64_t zero_point;  // with `has_zero_point`: one for all, in place of an array of them
+  bool has_zero_point;
   const wg_shape *shape;
   int64_t block_size;  // how many elements along the last axis share a scale
   wg_quant quant;      // if it has a form, it is used as it is, and `block_size` is not

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { cpSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
+import { init } from 'wasm-gather';
 import { at, node, parseLines, read, wasmtime } from '../cli/runtimes.mjs';
 import { fixture, readJson } from './listings.mjs';
 
@@ -57,6 +58,22 @@ test('--as, --scale, --zero-point and --bias declare a table', () => {
     'lookup declared.safetensors --tensor mlx --scale none --indices 0',
     /no tensor is named "none"/,
   );
+});
+
+test('--zero-point takes a number, unless a tensor has that name', async () => {
+  const w = { shape: [1, 2], data: Uint8Array.of(10, 20) };
+  const saved = (await init()).save({ w, s: Float32Array.of(1), 8: Int32Array.of(3) });
+  writeFileSync(at('named.safetensors'), saved);
+  const lookup = 'lookup named.safetensors --tensor w --indices 0 --scale s --zero-point';
+  for (const [word, zero] of [
+    ['7', 7],
+    ['0', 0],
+    ['8', 3],
+    ['+8', 8],
+  ])
+    assert.deepEqual(parseLines(node.output(`${lookup} ${word}`)), [[10 - zero, 20 - zero]]);
+  node.fails(`${lookup} 7.5`, /no tensor is named "7.5"/);
+  node.fails(`${lookup} 4294967304`, /is not an int32/);
 });
 
 test('a part that is missing, cut off or outside the folder is named', () => {

@@ -86,6 +86,96 @@ test('with blockSize, the scale must have the shape of the blocks', async () => 
   await assert.rejects(openBlocked([2, 3, 4, 8], [2, 4, 3, 2]), /does not fit/);
 });
 
+const filled = (Class, shape, at) => ({
+  shape,
+  data: Class.from({ length: shape.reduce((a, b) => a * b, 1) }, (_, i) => at(i)),
+});
+const declare = (tensors, w) => wg.open(wg.save(tensors), { tables: { w } });
+
+test('[1, width] is a value for each column, also of a square table or one of rank 3', async () => {
+  for (const [shape, each] of [
+    [
+      [4, 4],
+      [1, 4],
+    ],
+    [
+      [3, 2, 4],
+      [1, 4],
+    ],
+    [
+      [3, 2, 4],
+      [1, 1, 4],
+    ],
+  ]) {
+    const w = filled(Int8Array, shape, (i) => i);
+    const s = filled(Float32Array, each, (i) => 2 ** i);
+    const z = filled(Int16Array, each, (i) => -i);
+    const b = filled(Float64Array, each, (i) => i / 4);
+    const file = await declare({ w, s, z, b }, { scale: 's', zeroPoint: 'z', bias: 'b' });
+    const all = Float32Array.from(w.data, (q, i) => (q + (i % 4)) * 2 ** (i % 4) + (i % 4) / 4);
+    const length = all.length / shape[0];
+    assert.deepEqual(
+      (await file.embeddingLookup('w', [2])).data,
+      all.slice(2 * length, 3 * length),
+    );
+    await file.close();
+  }
+});
+
+test('packed zero points may start a byte with each row', async () => {
+  for (const [bits, blocks] of [
+    [2, 2],
+    [2, 3],
+    [2, 4],
+    [2, 5],
+    [4, 3],
+  ]) {
+    const [perByte, width] = [8 / bits, 4 * blocks];
+    const lineBytes = Math.ceil(blocks / perByte);
+    const w = filled(Uint8Array, [3, width / perByte], (i) => 73 * i + 5);
+    const z = filled(Uint8Array, [3, lineBytes], (i) => 101 * i + 57);
+    const s = filled(Float32Array, [3, blocks], () => 1);
+    const declared = { dtype: `uint${bits}`, scale: 's', zeroPoint: 'z', blockSize: 4 };
+    const file = await declare({ w, s, z }, declared);
+    const field = ({ data }, i) =>
+      (data[Math.floor(i / perByte)] >> ((i % perByte) * bits)) % 2 ** bits;
+    const expected = [2, 0].flatMap((row) =>
+      Array.from(
+        { length: width },
+        (_, i) => field(w, row * width + i) - field(z, row * lineBytes * perByte + (i >> 2)),
+      ),
+    );
+    assert.deepEqual([...(await file.embeddingLookup('w', [2, 0])).data], expected);
+    await file.close();
+  }
+});
+
+test('a shape that leaves the form in doubt is refused with the cause', async () => {
+  const ones = (...shape) => filled(Float32Array, shape, () => 1);
+  const tensors = {
+    w: filled(Uint8Array, [8, 2], () => 0),
+    flat: ones(4),
+    columns: ones(1, 4),
+    square: ones(1, 8),
+    rows: ones(8),
+    byte: filled(Uint8Array, [1, 1], () => 1),
+  };
+  const bad = [
+    [{ dtype: 'uint4', scale: 'flat' }, /for each column must be \[1, width\]/],
+    [{ dtype: 'uint2', scale: 'columns' }, /\[rows, blocks\] or \[1, width\]/],
+    [{ dtype: 'uint4', scale: 'columns', blockSize: 2 }, /does not fit .* in blocks of 2/],
+    [{ dtype: 'uint2', scale: 'square', bias: 'rows' }, /"rows" .* shaped as the scale/],
+    [{ dtype: 'uint2', scale: 'rows', bias: 'square' }, /"square" .* shaped as the scale/],
+  ];
+  for (const [declared, message] of bad)
+    await assert.rejects(declare(tensors, declared), { code: 'INVALID_ARGUMENT', message });
+  const narrow = { ...tensors, w: filled(Uint8Array, [8, 1], () => 0) };
+  await assert.rejects(
+    declare(narrow, { dtype: 'uint2', scale: 'columns', zeroPoint: 'byte' }),
+    /may be one value, or several that are packed/,
+  );
+});
+
 test("a quantised ONNX model's scale and zero point may be typed lists", async () => {
   const source = model([
     initializer('table', 2, [2, 2], raw(Uint8Array.of(0, 100, 200, 255))),
@@ -113,6 +203,12 @@ test('a declaration that does not fit is refused with the cause', async () => {
     [{ mlx: { scale, blockSize: 0 } }, /blockSize is 0, and must be positive/],
     [{ mlx: { scale, blockSize: '16' } }, /blockSize must be an integer/],
     [{ mlx: { bias: 'mlx.bias' } }, /needs a scale/],
+    [{ mlx: { zeroPoint: 0 } }, /needs a scale/],
+    [{ 'per row': { scale, zeroPoint: 7.5 } }, /unless it is a name, must be an integer/],
+    [{ 'per row': { scale, zeroPoint: 2 ** 31 } }, /zero point 2147483648 is not an int32/],
+    [{ 'per row': { scale, zeroPoint: '8' } }, /no tensor is named "8"/],
+    [{ 'per row': { scale, bias: 8 } }, /bias must be a name/],
+    [{ float8: { scale, zeroPoint: 8 } }, /float8 takes one without zeroPoint/],
     [{ mlx: { dtype: 'q4_0' } }, /rows of uint32 \[5, 4\] cannot be read as q4_0/],
     [{ 'mlx.scale': { dtype: 'rowwise8' } }, /cannot be read as rowwise8/],
     [{ rowwise4: { scale: 'mlx' } }, /scale "mlx" is uint32 \[5, 4\].*must be floats/],

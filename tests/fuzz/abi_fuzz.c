@@ -363,6 +363,7 @@ static const char *const DECLARATIONS[] = {
     "{\"rowwise4\":{\"dtype\":\"rowwise4\"}}",
     "{\"per row\":{\"scale\":\"per row.scale\",\"zeroPoint\":\"per row.zeroPoint\"}}",
     "{\"mlx\":{\"dtype\":\"uint4\",\"scale\":\"mlx.scale\",\"bias\":\"mlx.bias\"}}",
+    "{\"mlx\":{\"dtype\":\"uint2\",\"scale\":\"mlx.scale\",\"zeroPoint\":-2}}",
     ("{\"packed\":{\"dtype\":\"uint4\",\"scale\":\"packed.scale\",\"zeroPoint\":\"packed."
      "zeroPoint\"}}"),
 };

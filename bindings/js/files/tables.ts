@@ -7,9 +7,10 @@ import { invalid, show } from '../errors.js';
 export interface TableDeclaration {
   /** Reads each row's bytes as this type. */
   dtype?: DType | undefined;
-  /** Its shape gives the form: one value; `[rows]` or `[rows, 1]`; or `[rows, blocks]`. */
+  /** Its shape gives the form: one value; `[rows]` or `[rows, 1]`; `[rows, blocks]`; `[1, width]`. */
   scale?: string | undefined;
-  zeroPoint?: string | undefined;
+  /** A number is one zero point for the whole table. */
+  zeroPoint?: string | number | undefined;
   bias?: string | undefined;
   /** How many columns share a scale. It is required where the shapes leave that in doubt. */
   blockSize?: number | undefined;
@@ -33,18 +34,25 @@ export function namedEntries(given: unknown, what: string): [string, unknown][] 
   return entries;
 }
 
+function checkedField(key: string, value: unknown, what: string): string | number {
+  if (key === 'blockSize') {
+    const size = integer(value, what);
+    return size > 0 ? size : invalid(`${what} is ${size}, and must be positive`);
+  }
+  if (typeof value === 'string') return value;
+  if (key !== 'zeroPoint') invalid(`${what} must be a name, not ${show(value)}`);
+  return integer(value, `${what}, unless it is a name,`);
+}
+
 /** @internal As `file_declare` takes it. */
 export function tablesAsJson(tables: unknown): string {
   const members = namedEntries(tables ?? {}, 'tables').map(([name, given]) => {
     const owner = `tables[${show(name)}]`;
-    const { blockSize, ...names } = knownOptions(given, FIELDS, owner);
-    for (const [key, value] of Object.entries(names)) {
-      if (typeof value !== 'string') invalid(`${owner}.${key} must be a name, not ${show(value)}`);
-    }
-    if (blockSize === undefined) return [name, names];
-    const size = integer(blockSize, `${owner}.blockSize`);
-    if (size < 1) invalid(`${owner}.blockSize is ${size}, and must be positive`);
-    return [name, { ...names, blockSize: size }];
+    const fields = Object.entries(knownOptions(given, FIELDS, owner)).map(([key, value]) => [
+      key,
+      checkedField(key, value, `${owner}.${key}`),
+    ]);
+    return [name, Object.fromEntries(fields)];
   });
   return JSON.stringify(Object.fromEntries(members));
 }
