@@ -45,7 +45,7 @@ export class WasmGather extends WasmGatherCore {
     return quantize(this.runtime, table, options) as Quantized<D>;
   }
 
-  /** Reads the header of a .safetensors, .npy, .gguf, .onnx or .tflite file, of any size. */
+  /** Reads the header of a .safetensors, .npy, .npz, .gguf, .onnx or .tflite file, of any size. */
   open(source: FileSource, options?: OpenOptions): Promise<TensorFile> {
     return openFile(
       this.runtime,

@@ -35,7 +35,7 @@ static void explain_verb(const cli_verb *verb) {
 static void explain_command(void) {
   cli_put(
       "Usage: wasm-gather VERB FILE [OPTIONS]\n\n"
-      "Works on the tables of a .safetensors, .npy, .gguf, .tflite or .onnx file.\n\n"
+      "Works on the tables of a .safetensors, .npy, .npz, .gguf, .tflite or .onnx file.\n\n"
       "Verbs:\n");
   for (size_t i = 0; VERBS[i]; i++) cli_print("  %-10s %s\n", VERBS[i]->name, VERBS[i]->purpose);
   cli_put(

@@ -4,6 +4,7 @@
 
 const wg_format_traits wg_formats[WG_FORMAT_COUNT] = {
     [WG_NPY] = {wg_list_npy, wg_write_npy, .alignment = 1},
+    [WG_NPZ] = {.list = wg_list_npz},
     [WG_GGUF] = {wg_list_gguf, wg_write_gguf, .alignment = WG_GGUF_ALIGNMENT},
     [WG_TFLITE] = {wg_list_tflite, .is_model = true},
     [WG_ONNX] = {wg_list_onnx, .is_model = true},
@@ -13,7 +14,7 @@ const wg_format_traits wg_formats[WG_FORMAT_COUNT] = {
 
 // The names are not in that table, so that a module can use them without linking every reader.
 const char *wg_format_name(wg_format format) {
-  static const char *const NAMES[] = {"npy", "gguf", "tflite", "onnx", "safetensors"};
+  static const char *const NAMES[] = {"npy", "npz", "gguf", "tflite", "onnx", "safetensors"};
   return NAMES[format == WG_SAFETENSORS_INDEX ? WG_SAFETENSORS : format];
 }
 
@@ -25,7 +26,7 @@ static int code_of(wg_format format, wg_dtype dtype) {
 }
 
 static const char *name_of(wg_format format, wg_dtype dtype) {
-  if (format == WG_NPY) return wg_dtypes[dtype].npy;
+  if (format == WG_NPY || format == WG_NPZ) return wg_dtypes[dtype].npy;
   return format >= WG_SAFETENSORS ? wg_dtypes[dtype].safetensors : "";
 }
 

@@ -10,6 +10,7 @@ enum { WG_HEAD_BYTES = 128, WG_GGUF_VERSION = 3, WG_GGUF_ALIGNMENT = 32 };
 
 typedef enum {
   WG_NPY,
+  WG_NPZ,
   WG_GGUF,
   WG_TFLITE,
   WG_ONNX,
@@ -19,7 +20,7 @@ typedef enum {
 } wg_format;
 
 typedef wg_status wg_lister(wg_source *source, wg_listing *listing);
-wg_lister wg_list_npy, wg_list_gguf, wg_list_tflite, wg_list_onnx, wg_list_safetensors,
+wg_lister wg_list_npy, wg_list_npz, wg_list_gguf, wg_list_tflite, wg_list_onnx, wg_list_safetensors,
     wg_list_safetensors_index;
 
 // What a header describes. The entries' offsets count from the end of the header.

@@ -3,18 +3,20 @@
 
 #include "formats/format.h"
 #include "formats/literal.h"
+#include "formats/npz/npz.h"
+#include "formats/npz/zip.h"
 #include "formats/tflite/schema.h"
 #include "tensor/error.h"
 #include "tensor/shape.h"
 
-enum { MIN_FILE_BYTES = 10, QUOTED_BYTES = 60, ZIP_FIRST_NAME = 30 };
+enum { MIN_FILE_BYTES = 10, QUOTED_BYTES = 60 };
 
 static bool starts(const char *head, const char *magic) {
   return !memcmp(head, magic, strlen(magic));
 }
 
 static bool mentions(const char *head, const char *word) {
-  for (size_t at = ZIP_FIRST_NAME; at + strlen(word) <= WG_HEAD_BYTES; at++) {
+  for (size_t at = WG_ZIP_LOCAL_BYTES; at + strlen(word) <= WG_HEAD_BYTES; at++) {
     if (starts(head + at, word)) return true;
   }
   return false;
@@ -22,8 +24,7 @@ static bool mentions(const char *head, const char *word) {
 
 // The files that people mistake for tables.
 static const char *lookalike(const char *head, const char *text) {
-  if (starts(head, "PK\3\4")) {
-    if (mentions(head, ".npy")) return "an .npz archive: unzip it and open one .npy";
+  if (starts(head, WG_ZIP_LOCAL_MAGIC)) {
     if (mentions(head, ".pkl"))
       return "a PyTorch checkpoint (a zipped pickle): convert it to .safetensors";
     return "a zip archive: unzip it";
@@ -56,7 +57,7 @@ wg_status wg_refuse_unknown(wg_source *source) {
   WG_REQUIRE(size >= MIN_FILE_BYTES, WG_BAD_FILE, "the file is cut off at %d bytes", (int)size);
   int printable = 0;
   while (printable < QUOTED_BYTES && text[printable] >= ' ' && text[printable] <= '~') printable++;
-  wg_set_message("the file is not .safetensors, .npy, .gguf, .onnx or .tflite");
+  wg_set_message("the file is not .safetensors, .npy, .npz, .gguf, .onnx or .tflite");
   WG_REQUIRE(printable < MIN_FILE_BYTES && *text != '{', WG_BAD_FILE,
              "%s, but text that starts: %.*s", wg_error_message(), printable, text);
   return WG_BAD_FILE;
@@ -83,6 +84,7 @@ wg_status wg_sniff(wg_source *source, wg_format *format) {
   *format = starts(head, WG_NPY_MAGIC)          ? WG_NPY
             : starts(head, WG_GGUF_MAGIC)       ? WG_GGUF
             : starts(head + 4, WG_TFLITE_MAGIC) ? WG_TFLITE
+            : wg_is_npz(source)                 ? WG_NPZ
             : is_onnx((const uint8_t *)head)    ? WG_ONNX
             : is_safetensors(head)              ? WG_SAFETENSORS
                                                 : WG_SAFETENSORS_INDEX;

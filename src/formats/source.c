@@ -61,6 +61,7 @@ static wg_status add_wanted(wg_source *source, size_t position, int64_t offset, 
     memmove(next + 1, next, (source->count++ - position) * sizeof *next);
     *next = (wg_chunk){.offset = offset, .length = length};
   }
+  source->allocated = 0;
   source->wanting = true;
   return WG_OK;
 }
@@ -94,12 +95,12 @@ bool wg_source_spans(wg_source *source, int64_t offset, int64_t length) {
 // Points `bytes` at an offset inside the file, and returns how many bytes are in memory from there.
 // The count may pass the end of the file.
 static size_t available_at(wg_source *source, int64_t offset, const uint8_t **bytes) {
+  offset += source->base;
   if (source->whole) {
     *bytes = source->whole + offset;
     return SIZE_MAX;
   }
   wg_chunk *window = &source->window;
-  offset += source->base;
   const bool outside = (uint64_t)(offset - window->offset) >= window->length;
   if (outside && source->move) {
     if (!source->move(source, offset)) return 0;
@@ -143,8 +144,8 @@ int64_t wg_source_integer(wg_source *source, int64_t offset, wg_dtype type) {
 }
 
 const wg_chunk *wg_source_next_wanted(wg_source *source) {
-  for (size_t position = 0; position < source->count && source->status == WG_OK; position++) {
-    wg_chunk *chunk = &source->chunks[position];
+  while (source->allocated < source->count && source->status == WG_OK) {
+    wg_chunk *chunk = &source->chunks[source->allocated++];
     if (chunk->bytes) continue;
     chunk->bytes = malloc(chunk->length);
     if (chunk->bytes) return chunk;

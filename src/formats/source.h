@@ -19,11 +19,12 @@ typedef struct {
 
 typedef struct wg_source {
   int64_t size;
-  int64_t base;          // the file's offset among its parts, which the chunks' offsets include
+  int64_t base;  // the file's offset among its parts or in an archive; chunks' offsets include it
   const uint8_t *whole;  // the file, if all of it is in memory
   wg_chunk *chunks;      // otherwise these, which are sorted and do not overlap
   size_t count;
   size_t capacity;
+  size_t allocated;   // no chunk before this position is only wanted
   wg_chunk window;    // the chunk that was read last
   int64_t missed;     // the offset at which `wg_source_byte` last failed
   wg_range bookmark;  // where a reader that needs many passes resumes

@@ -181,7 +181,6 @@ describe('usage', () => {
 
   test('a failure has status 1 and names its cause', () => {
     node.fails('lookup mixed.gguf --indices 0', /name a tensor.*token_embd/);
-    node.fails('inspect archive.npz', /archive.npz: .*unzip/);
     node.fails('inspect .', /directory/);
     node.fails('lookup table.npy --indices table.npy', /integers, not float32/);
     node.fails('lookup table.npy --indices uint64.npy --wrap-negative', /out of bounds/);

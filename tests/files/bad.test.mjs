@@ -48,7 +48,6 @@ const BAD_FILES = [
     concat('{"error":"Invalid token"}'),
     /text that starts: {"error":"Invalid token"}/,
   ],
-  ['an .npz', fixture('files/archive.npz'), /\.npz archive/],
   ['a pickle', fixture('files/table.pickle'), /pickle/],
   [
     'a checkpoint',
@@ -56,7 +55,11 @@ const BAD_FILES = [
     /PyTorch checkpoint/,
   ],
   ['a gzipped table', gzipSync(countingNpy(2, 2)), /gzip/],
-  ['noise', new Uint8Array(64).fill(200), /not \.safetensors, \.npy, \.gguf, \.onnx or \.tflite$/],
+  [
+    'noise',
+    new Uint8Array(64).fill(200),
+    /not \.safetensors, \.npy, \.npz, \.gguf, \.onnx or \.tflite$/,
+  ],
   ['.npy version 4', patched(countingNpy(2, 2), 6, Uint8Array.of(4)), /version 4 of \.npy/],
   ['.npy without a shape', npyHeaderOf("{'descr': '<f4', 'fortran_order': False}"), /lacks one of/],
   ['.npy with a negative shape', padded(npyHeader('<f4', [-1])), /malformed at byte 61/],

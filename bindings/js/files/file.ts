@@ -39,7 +39,7 @@ function checkLoadOptions(options: LoadOptions): LoadOptions {
 
 /** What `wg.open` gives. Calls may overlap. */
 export class TensorFile {
-  readonly format: 'safetensors' | 'npy' | 'gguf' | 'onnx' | 'tflite';
+  readonly format: 'safetensors' | 'npy' | 'npz' | 'gguf' | 'onnx' | 'tflite';
   /** In the header's order. */
   readonly tensors: ListedTensor[];
   /** The strings of a .safetensors, without our own keys. It is empty for other formats. */

@@ -1,12 +1,15 @@
 // NumPy's .npy: 6 bytes of magic, 2 of version, the header's length (2 bytes in version 1, then 4),
 // a Python dict with 'descr', 'fortran_order' and 'shape', and the one array.
+#include <string.h>
+
 #include "formats/format.h"
 #include "formats/literal.h"
+#include "formats/npy/npy.h"
 #include "tensor/dtype.h"
 #include "tensor/error.h"
 #include "tensor/shape.h"
 
-enum { MAGIC_BYTES = sizeof WG_NPY_MAGIC - 1, LATEST_VERSION = 3 };
+enum { MAGIC_BYTES = sizeof WG_NPY_MAGIC - 1, LENGTH_AT = MAGIC_BYTES + 2, LATEST_VERSION = 3 };
 
 static void read_descr(wg_literal *in, wg_stored *stored) {
   if (wg_literal_peek(in) == '[') {
@@ -56,7 +59,15 @@ static wg_status read_dict(wg_literal *in, wg_stored *stored) {
   return WG_OK;
 }
 
-wg_status wg_list_npy(wg_source *source, wg_listing *listing) {
+int64_t wg_npy_header_bytes(wg_source *source, int64_t start) {
+  uint8_t head[LENGTH_AT + sizeof(uint32_t)];
+  wg_source_copy(source, start, head, sizeof head);
+  if (memcmp(head, WG_NPY_MAGIC, MAGIC_BYTES) != 0) return 0;
+  const wg_dtype length = head[MAGIC_BYTES] == 1 ? WG_UINT16 : WG_UINT32;
+  return LENGTH_AT + wg_dtypes[length].block_bytes + wg_read_integer(length, head + LENGTH_AT, 0);
+}
+
+wg_status wg_npy_read_header(wg_source *source, wg_stored *stored) {
   wg_literal in = {.cursor = {.source = source, .at = MAGIC_BYTES, .end = INT64_MAX},
                    .python = true};
   wg_cursor *cursor = &in.cursor;
@@ -66,9 +77,13 @@ wg_status wg_list_npy(wg_source *source, wg_listing *listing) {
   WG_REQUIRE(version >= 1 && version <= LATEST_VERSION, WG_BAD_FILE,
              "version %lld of .npy is not supported", (long long)version);
   if (wg_cursor_has(cursor, length, 1)) cursor->end = cursor->at + (int64_t)length;
+  *stored = (wg_stored){.offset = cursor->end};
+  return read_dict(&in, stored);
+}
 
-  wg_stored stored = {.offset = cursor->end};
-  WG_TRY(read_dict(&in, &stored));
+wg_status wg_list_npy(wg_source *source, wg_listing *listing) {
+  wg_stored stored;
+  WG_TRY(wg_npy_read_header(source, &stored));
   wg_text_print(wg_listing_begin(listing), "array");
   return wg_listing_add(listing, &stored, wg_shape_check(&stored.tensor.shape));
 }
