@@ -24,11 +24,12 @@ for (const name of ['onnxruntime-web', '@cloudflare']) {
 }
 
 test('the manual shows each recipe as it is', () => {
-  const pages = ['docs/runtimes.md', 'docs/remote.md'];
+  const pages = ['docs/runtimes.md', 'docs/remote.md', 'docs/splitting.md'];
   const manual = pages.map((page) => readFileSync(join(root, page), 'utf8')).join('');
   const shown = [...manual.matchAll(/^```ts\n(.*?)^```/gms)].map(([, code]) => code);
   const folder = join(root, 'examples/recipes');
   const recipes = readdirSync(folder).map((name) => readFileSync(join(folder, name), 'utf8'));
+  recipes.push(readFileSync(join(root, 'examples/split-model/embedder.ts'), 'utf8'));
   assert.deepEqual(shown.sort(), recipes.sort());
 });
 
