@@ -114,6 +114,7 @@ const WRITTEN = [
   'onnx gather block quantized in bytes 2 64 1',
   'onnx gather block quantized in bytes 4 16 0',
   'onnx gather block quantized in bytes 4 16 1',
+  'onnx gather block quantized in bytes 8 16 0',
   'onnx gather block quantized to float16 for output',
   'onnx two tables for the same ids and names that clash',
   'tflite dequantize before the gather symmetric',

@@ -31,7 +31,8 @@ static wg_status unpack_zero_points(wg_arena *arena, const wg_model_file *file, 
   WG_TRY(wg_segments_join(file, &stored, packed));
   WG_TAKE(arena, unpacked, count);
   for (int64_t i = 0; i < count; i++) unpacked[i] = (uint8_t)wg_stored_zero_point(table, packed, i);
-  const bool is_signed = wg_dtypes[array->dtype].kind == WG_KIND_SIGNED;
+  const wg_dtype dtype = array->implied ? table->tensor.dtype : array->dtype;
+  const bool is_signed = wg_dtypes[dtype].kind == WG_KIND_SIGNED;
   *array = (wg_stored_array){.count = count, .dtype = is_signed ? WG_INT8 : WG_UINT8};
   return wg_segments_put(arena, segments, unpacked, count);
 }
