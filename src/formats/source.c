@@ -6,7 +6,8 @@
 #include "tensor/dtype.h"
 #include "tensor/error.h"
 
-// Chunks are whole pages, which are small since a .tflite needs a few bytes beside each constant.
+// Chunks are usually whole pages. Those are small, since a .tflite needs a few bytes beside each
+// constant.
 enum { PAGE_BYTES = 2048 };
 
 static int64_t end_of(const wg_chunk *chunk) {
@@ -66,12 +67,11 @@ static wg_status add_wanted(wg_source *source, size_t position, int64_t offset, 
   return WG_OK;
 }
 
-void wg_source_want(wg_source *source, int64_t offset, int64_t length) {
-  if (length <= 0) return;
-  int64_t end = (offset + length + PAGE_BYTES - 1) & -PAGE_BYTES;
+void wg_source_want_exactly(wg_source *source, int64_t offset, int64_t length) {
+  int64_t end = offset + length;
   if (end > source->size) end = source->size;
   end += source->base;
-  offset = (offset & -PAGE_BYTES) + source->base;
+  offset += source->base;
   while (!source->whole && offset < end && source->status == WG_OK) {
     const size_t position = first_after(source, offset);
     const int64_t next = position < source->count ? source->chunks[position].offset : end;
@@ -81,6 +81,12 @@ void wg_source_want(wg_source *source, int64_t offset, int64_t length) {
       source->status = add_wanted(source, position, offset, next < end ? next : end);
     }
   }
+}
+
+void wg_source_want(wg_source *source, int64_t offset, int64_t length) {
+  if (length <= 0) return;
+  const int64_t start = offset & -PAGE_BYTES;
+  wg_source_want_exactly(source, start, ((offset + length + PAGE_BYTES - 1) & -PAGE_BYTES) - start);
 }
 
 bool wg_source_spans(wg_source *source, int64_t offset, int64_t length) {

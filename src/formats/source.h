@@ -50,6 +50,9 @@ bool wg_source_spans(wg_source *source, int64_t offset, int64_t length);
 // Requests the part of a range that is inside the file and not yet in memory.
 void wg_source_want(wg_source *source, int64_t offset, int64_t length);
 
+// The same, without widening the range to whole pages.
+void wg_source_want_exactly(wg_source *source, int64_t offset, int64_t length);
+
 // Copies a range, or gives zeros and false.
 bool wg_source_copy(wg_source *source, int64_t offset, void *into, size_t length);
 

@@ -86,7 +86,7 @@ np.savez("one.npz", table=table)
 np.save("one.npy", table)
 np.savez_compressed("compressed.npz", table=table)
 np.savez("layers.npz", **{f"layer{i}": np.full((100, 40), i, np.float32) for i in range(60)})
-np.savez("many.npz", *np.arange(66000, dtype=np.int32).reshape(-1, 1, 1))
+np.savez("many.npz", *np.arange(66000 * 256, dtype=np.int32).reshape(-1, 1, 256))
 with zipfile.ZipFile("other.zip", "w") as archive:
     archive.writestr("config.json", "{}")
 

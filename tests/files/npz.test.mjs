@@ -66,10 +66,11 @@ test('a member of over 4 GiB, and one after it', async (t) => {
   }
 });
 
-test('more members than a zip counts in 16 bits', async (t) => {
+test('more members than a zip counts in 16 bits, in more bytes than a header may have', async (t) => {
   const file = await open(t, at('many.npz'));
   assert.equal(file.tensors.length, 66000);
-  assert.deepEqual(await values(file.embeddingLookup('arr_65999', [0])), [65999]);
+  assert.ok(file.size > 64 << 20);
+  assert.equal((await values(file.embeddingLookup('arr_65999', [0]))).at(-1), 66000 * 256 - 1);
 });
 
 test('opening takes two round trips for one array, and three for many', async (t) => {

@@ -13,6 +13,11 @@
 // NumPy's own extra fields and header take 148 bytes, unless the type is structured.
 enum { SUFFIX_BYTES = sizeof SUFFIX - 1, USUAL_HEADER_BYTES = 256 };
 
+// A directory of this length has about 9,000 members.
+enum { LONG_DIRECTORY_BYTES = 512 << 10 };
+
+typedef void requester(wg_source *source, int64_t offset, int64_t length);
+
 static bool names_array(wg_source *source, wg_range name) {
   char end[SUFFIX_BYTES];
   return name.length >= SUFFIX_BYTES &&
@@ -26,18 +31,22 @@ bool wg_is_npz(wg_source *source) {
 }
 
 // Requests a member's headers, and returns the length of its .npy header once that is known.
-static int64_t want_header(wg_source *source, const wg_zip_member *member) {
-  wg_source_want(source, member->header,
-                 WG_ZIP_LOCAL_BYTES + member->name.length + USUAL_HEADER_BYTES);
+static int64_t want_header(wg_source *source, const wg_zip_member *member, requester *want) {
+  want(source, member->header, WG_ZIP_LOCAL_BYTES + member->name.length + USUAL_HEADER_BYTES);
+  if (wg_source_byte(source, member->header) == WG_NO_BYTE) return 0;
   const int64_t data = wg_zip_data(source, member);
   if (data < 0) return 0;
   const int64_t length = wg_min(wg_npy_header_bytes(source, data), member->bytes);
-  wg_source_want(source, data, length);
+  want(source, data, length);
   return length;
 }
 
 // Requests the headers of all arrays together, so that more of them take no more round trips.
 static wg_status want_headers(wg_source *source, wg_range directory) {
+  // Whole pages let neighbours share a read, but one for each of so many could pass the limit.
+  const bool crowded =
+      directory.length > LONG_DIRECTORY_BYTES && source->size > WG_MAX_HEADER_BYTES;
+  requester *want = crowded ? wg_source_want_exactly : wg_source_want;
   uint64_t arrays = 0;
   int64_t header_bytes = 0;
   while (directory.length > 0) {
@@ -49,7 +58,7 @@ static wg_status want_headers(wg_source *source, wg_range directory) {
                "the .npz is compressed, so its rows cannot be read in place: save it again with "
                "numpy.savez(\"new.npz\", **numpy.load(\"old.npz\")), not savez_compressed");
     WG_TRY(wg_listing_check_count(++arrays));
-    header_bytes += want_header(source, &member);
+    header_bytes += want_header(source, &member, want);
     // The source counts a header once, however many entries of a bad directory lead to it.
     if (header_bytes > WG_MAX_HEADER_BYTES) source->status = WG_BAD_FILE;
     WG_TRY(wg_source_check(source));
