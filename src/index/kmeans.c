@@ -108,8 +108,9 @@ size_t wg_kmeans_step(wg_kmeans *means) {
     means->counts[label]++;
     wg_add_row(means->sums + label * width, means->row, width);
   }
-  means->done = (first + count) % means->member_count;
-  if (means->done > 0) return count;
+  means->done += count;
+  if (means->done < means->member_count) return count;
+  means->done = 0;
   // The last iteration only labels, so that the labels are those of the final order.
   if (++means->iteration < WG_KMEANS_ITERATIONS) move_centroids(means);
   if (means->iteration == WG_KMEANS_ITERATIONS - 1) chain_centroids(means);

@@ -261,7 +261,7 @@ int64_t wg_ivf_search_reads(const wg_ivf_search *search, int64_t reads) {
   if (now != &RECORDS && index->has_records)
     reads -= wg_max(wg_min((int64_t)search->search.k, reads / 5), 1);
   const int64_t stages_left = now == &POSITIONS ? 3 : now == &LISTS ? 2 : 1;
-  return now == &RUNS ? 1 : wg_max(reads / stages_left, 1);
+  return search->end < search->item_count ? 1 : wg_max(reads / stages_left, 1);
 }
 
 // ---- Beginning ----------------------------------------------------------------------------------
