@@ -63,9 +63,7 @@ wg_status wg_scan_step(wg_scan *scan) {
   if (scan->has_slab) WG_TRY(visit_slab(scan));
   wg_arena_free(&scan->job.scratch);
   scan->has_slab = scan->visited < scan->request.count;
-  if (scan->has_slab) return want_slab(scan);
-  scan->visited = 0;
-  return WG_OK;
+  return scan->has_slab ? want_slab(scan) : WG_OK;
 }
 
 static wg_status step(wg_job *job) {

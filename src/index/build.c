@@ -148,6 +148,7 @@ static wg_status step(wg_job *job) {
   if (job->done) return WG_OK;
   if (now->visit) WG_TRY(wg_scan_step(&build->scan));
   if (now->visit ? build->scan.has_slab : wg_clusters_train(&build->clusters)) return WG_OK;
+  build->scan.visited = 0;
   do {
     build->phase++;
   } while (build->phase->needs_lists && build->index.list_count == 0);
