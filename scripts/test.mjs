@@ -15,6 +15,9 @@ const all = readdirSync(join(root, 'tests'))
   .filter((name) => name !== 'runtimes')
   .map((name) => join('tests', name));
 
+// Tests run ONNX Runtime, and should send nothing anywhere.
+process.env.ORT_DISABLE_TELEMETRY = '1';
+
 run(process.execPath, ['scripts/build.mjs']);
 // Two files at a time, however many cores there are: some take gigabytes of memory.
 const flags = ['--test', '--test-concurrency=2', '--test-reporter=spec'];

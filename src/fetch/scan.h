@@ -29,8 +29,8 @@ typedef struct {
 // The table has rank 2 or more.
 void wg_scan_begin(wg_scan *scan, const wg_outside_table *table, wg_scan_request request);
 
-// For a job that scans many times: visits any slab that came, and wants the next. Once there is none,
-// the job may set `visited` to 0 and start again.
+// For a job that scans many times: visits any slab that came, and wants the next. Once there is
+// none, the job may set `visited` to 0 and start again.
 wg_status wg_scan_step(wg_scan *scan);
 
 // The visitor whose context is a started wg_search.

@@ -1,7 +1,7 @@
 // Files that are dropped anywhere on the page, which the browser would leave to show them.
 import { useEffect, useState } from 'preact/hooks';
 
-export const TABLE_EXTENSIONS = ['.safetensors', '.npy', '.gguf', '.onnx', '.tflite'];
+export const TABLE_EXTENSIONS = ['.safetensors', '.npy', '.npz', '.gguf', '.onnx', '.tflite'];
 
 /** Stands for a dropped folder in which there was nothing to open. */
 export const EMPTY_FOLDER = 'inode/directory';
