@@ -25,11 +25,12 @@ function readArguments() {
       dimensions: { type: 'string', default: '256' },
       effort: { type: 'string', default: '1' },
       out: { type: 'string', default: 'search' },
+      help: { type: 'boolean' },
     },
   });
   const { exclude, out } = values;
   const [dimensions, effort] = [Number(values.dimensions), Number(values.effort)];
-  if (positionals.length !== 2) throw new Error(USAGE);
+  if (values.help || positionals.length !== 2) throw new Error(USAGE);
   const [site, model] = positionals.map((path) => resolve(path));
   if (!statSync(site, { throwIfNoEntry: false })?.isDirectory())
     throw new Error(`${site} is not a folder`);

@@ -64,7 +64,8 @@ function readPage(path) {
     );
   }
   const [frontMatter = '', fence, fields = ''] = FRONT_MATTER.exec(text) ?? [];
-  const title = fence === '---' ? parseYaml(fields, { logLevel: 'error' })?.title : undefined;
+  const { title, draft } = (fence === '---' && parseYaml(fields, { logLevel: 'error' })) || {};
+  if (draft === true) return [];
   const html = markdown.parse(text.slice(frontMatter.length), { async: false });
   return passagesOf(html, title?.toString());
 }
@@ -79,7 +80,9 @@ export function readSite(site, excluded = []) {
     try {
       return readPage(join(site, file)).map((passage) => ({ file, ...passage }));
     } catch (cause) {
-      throw new Error(`cannot index ${file}: ${Object(cause).message}`, { cause });
+      throw new Error(`cannot index ${file}: ${Object(cause).message} (or use --exclude)`, {
+        cause,
+      });
     }
   });
 }

@@ -9,10 +9,13 @@ import { load } from 'cheerio';
  * @property {string} text
  */
 
+const HEADING = ':is(h1, h2, h3, h4, h5, h6)';
+/** A button in a heading is an accordion's question. A header deep in the page may be a post's. */
 const NOT_CONTENT = `
-  script, style, template, noscript, iframe, svg, button, select, textarea, dialog, annotation,
+  script, style, template, noscript, iframe, svg, select, textarea, dialog, annotation,
+  button:not(${HEADING} *),
   nav, search, [role=navigation], [role=search], [role=banner], [role=contentinfo],
-  :is(header, footer, aside):not(:is(main, [role=main], article, section) *),
+  :is(body > header, header:has(nav), header:not(:has(${HEADING})), footer, aside):not(:is(main, [role=main], article, section) *),
   [hidden]:not([hidden=until-found]), [aria-hidden=true], [data-search-ignore]`;
 /** Any other element lies within a line. A table's row counts as one paragraph. */
 const BLOCK =

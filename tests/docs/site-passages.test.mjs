@@ -51,6 +51,18 @@ test('a passage knows its heading, wherever the id is', () => {
   assert.equal(passagesOf('<title>Site</title>a')[0].title, 'Site');
 });
 
+test("an accordion's question and a post's header are headings, and the site's banner is not", () => {
+  const passages = passagesOf(`
+    <header><h1>Site</h1>Motto</header><div><header><h2>Menu</h2><nav></nav>Since 1999</header></div>
+    <div><header><h1 id="post">Post</h1></header><p>a</p></div>
+    <h2 id="refund"><button>Refunds?</button></h2><p>b</p>`);
+  assert.deepEqual(brief(passages), [
+    ['#post', 'Post', 'a'],
+    ['#refund', 'Refunds?', 'b'],
+  ]);
+  assert.deepEqual(read({ 'draft.md': '---\ndraft: true\n---\nSecret' }), []);
+});
+
 test('short paragraphs are joined, and long ones are cut without loss', () => {
   assert.deepEqual(textsOf(`<p>${long('A')}<p>Warning<p>${long('B')}<p>The end.`), [
     long('A'),
