@@ -13,6 +13,7 @@
 
 enum {
   MAX_WHOLE_ROWS = 1024,  // so few cost less to read whole than through lists
+  MIN_LIST_WIDTH = 8,  // narrower rows, such as places on a map, lie closer than centroids can tell
   // Rows stay float32 where codes would save few bytes.
   MAX_FLOAT_VALUES = 32 << 10,
   MAX_FLOAT_WIDTH = 16,
@@ -183,7 +184,7 @@ static wg_ivf plan(const wg_shape *shape, wg_metric metric) {
   const int64_t rows = shape->dims[0], width = shape->dims[1];
   wg_ivf index = {metric, rows, .width = (size_t)width,
                   .has_floats = rows * width <= MAX_FLOAT_VALUES || width <= MAX_FLOAT_WIDTH};
-  if (rows > MAX_WHOLE_ROWS && width > 0) index.list_count = wg_max_lists(&index);
+  if (rows > MAX_WHOLE_ROWS && width >= MIN_LIST_WIDTH) index.list_count = wg_max_lists(&index);
   return index;
 }
 

@@ -9,15 +9,15 @@
 
 // These were chosen on sentence embeddings, also shifted and rescaled.
 enum {
-  SAMPLE_ROWS_FOR_LIST = 32,
-  MIN_SAMPLE_ROWS_FOR_LIST = 8,
+  SAMPLE_ROWS_PER_LIST = 32,
+  MIN_SAMPLE_ROWS_PER_LIST = 8,
   MAX_SAMPLE_BYTES = 48 << 20,
-  LISTS_IN_REGION = 32,
-  MAX_LISTS_IN_REGION = 256,
+  LISTS_PER_REGION = 32,
+  MAX_LISTS_PER_REGION = 256,
   NEAR_REGIONS = 14,  // a point's lists are among theirs
   NEAR_LISTS = 10,    // and its second among so many
 };
-#define LISTS_BY_ROOT 6.0   // there are this many times the square root of the rows
+#define LISTS_PER_SQRT_ROWS 6.0
 #define LENGTH_WEIGHT 0.7F  // for each doubling
 #define PRIOR_WEIGHT 3.0F
 
@@ -29,32 +29,32 @@ static size_t feature_count(const wg_ivf *index) {
 }
 
 static int64_t lists_wanted(const wg_ivf *index) {
-  return (int64_t)(LISTS_BY_ROOT * sqrt((double)index->row_count));
+  return (int64_t)(LISTS_PER_SQRT_ROWS * sqrt((double)index->row_count));
 }
 
 size_t wg_sample_rows(const wg_ivf *index) {
-  return (size_t)wg_min(wg_min(index->row_count, lists_wanted(index) * SAMPLE_ROWS_FOR_LIST),
+  return (size_t)wg_min(wg_min(index->row_count, lists_wanted(index) * SAMPLE_ROWS_PER_LIST),
                         MAX_SAMPLE_BYTES / (int64_t)feature_count(index));
 }
 
 size_t wg_max_lists(const wg_ivf *index) {
-  return (size_t)wg_min(wg_min(lists_wanted(index), index->row_count / SAMPLE_ROWS_FOR_LIST),
-                        (int64_t)wg_sample_rows(index) / MIN_SAMPLE_ROWS_FOR_LIST);
+  return (size_t)wg_min(wg_min(lists_wanted(index), index->row_count / SAMPLE_ROWS_PER_LIST),
+                        (int64_t)wg_sample_rows(index) / MIN_SAMPLE_ROWS_PER_LIST);
 }
 
 wg_status wg_clusters_allocate(wg_clusters *clusters, const wg_ivf *index, wg_arena *arena,
                                wg_arena *sample_arena) {
   const int64_t width = (int64_t)feature_count(index), rows = (int64_t)wg_sample_rows(index);
-  const int64_t lists = (int64_t)wg_max_lists(index), regions = lists / LISTS_IN_REGION + 1;
+  const int64_t lists = (int64_t)wg_max_lists(index), regions = lists / LISTS_PER_REGION + 1;
   *clusters =
       (wg_clusters){index, {WG_INT8, .shape = {2, {rows, width}}}, .region_count = (size_t)regions};
   WG_TAKE(arena, clusters->features, width);
   WG_TAKE(arena, clusters->region_centroids, regions * width);
   WG_TAKE(arena, clusters->centroids, lists * width);
   WG_TAKE(arena, clusters->first_lists, regions + 1);
-  WG_TAKE(arena, clusters->near, (int64_t)NEAR_REGIONS * MAX_LISTS_IN_REGION);
+  WG_TAKE(arena, clusters->near, (int64_t)NEAR_REGIONS * MAX_LISTS_PER_REGION);
   WG_TRY(wg_kmeans_allocate(&clusters->means, arena, &clusters->sample, wg_ivf_columns(index),
-                            (size_t)wg_max(regions, wg_min(lists, MAX_LISTS_IN_REGION))));
+                            (size_t)wg_max(regions, wg_min(lists, MAX_LISTS_PER_REGION))));
   WG_TAKE(sample_arena, clusters->regions, rows);
   WG_TAKE(sample_arena, clusters->members, rows);
   WG_TAKE(sample_arena, clusters->sample.quant.scale, rows);
@@ -75,10 +75,10 @@ static const float *features_of(wg_clusters *clusters, const float *point, float
   wg_normalize(features, columns);
   const float length = (float)sqrt(wg_sums(point, point, columns).squares) + 0x1p-10F;
   // Under the other metrics, the prior follows from the length.
-  const float likely = clusters->index->metric == WG_METRIC_DOT ? prior / length : 0;
+  const float relative_prior = clusters->index->metric == WG_METRIC_DOT ? prior / length : 0;
   for (size_t i = 0; i < COPIES; i++) {
     features[columns + i] = LENGTH_WEIGHT / sqrtf(COPIES) * rough_log2(length);
-    features[columns + COPIES + i] = PRIOR_WEIGHT / sqrtf(COPIES) * likely;
+    features[columns + COPIES + i] = PRIOR_WEIGHT / sqrtf(COPIES) * relative_prior;
   }
   return features;
 }
@@ -105,7 +105,7 @@ static void start_region(wg_clusters *clusters, size_t region) {
   const int64_t others = (int64_t)(wg_max_lists(clusters->index) - clusters->region_count);
   if (count > 0) {
     wg_kmeans_start(&clusters->means, clusters->members, (size_t)count, centroids,
-                    (size_t)wg_min(1 + others * count / rows, MAX_LISTS_IN_REGION));
+                    (size_t)wg_min(1 + others * count / rows, MAX_LISTS_PER_REGION));
   } else {
     memcpy(centroids, clusters->region_centroids + region * width, width * sizeof *centroids);
   }
@@ -154,6 +154,7 @@ wg_list_pair wg_clusters_assign(wg_clusters *clusters, const float *point, float
   const wg_neighbours near = nearest_lists(clusters, features_of(clusters, point, prior));
   const double first = near.distances[0];
   wg_list_pair pair = {(uint32_t)near.ids[0], WG_NO_LIST};
+  // A point that is four times nearer its centroid than any other needs no second list.
   if (near.count == 1 || first * 16 <= near.distances[1]) return pair;
   double min_loss = INFINITY;
   for (size_t i = 1; i < near.count; i++) {

@@ -2,8 +2,8 @@
 //
 // Clustering has two levels, so that its cost for a row hardly grows with the table: a sample is
 // split into regions, and each region into lists. What is clustered is a point's features: its
-// direction, and with less weight its length and its prior. Rows that are long, or likely for any
-// query, then get lists of their own.
+// direction, and with less weight its length and its prior. Rows that are long, or score high for
+// most queries, then get lists of their own.
 #pragma once
 
 #include "index/kmeans.h"

@@ -10,9 +10,9 @@
 enum { STEP_PRODUCTS = 1 << 25 };
 
 wg_status wg_kmeans_allocate(wg_kmeans *means, wg_arena *arena, const wg_tensor *sample,
-                             size_t directions, size_t max_k) {
+                             size_t direction_columns, size_t max_k) {
   const int64_t width = sample->shape.dims[1];
-  *means = (wg_kmeans){sample, (size_t)width, .directions = directions};
+  *means = (wg_kmeans){sample, (size_t)width, .direction_columns = direction_columns};
   WG_TAKE(arena, means->labels, sample->shape.dims[0]);
   WG_TAKE(arena, means->sums, (int64_t)max_k * width);
   WG_TAKE(arena, means->counts, (int64_t)max_k);
@@ -74,7 +74,7 @@ static void move_centroids(wg_kmeans *means) {
     float *centroid =
         memcpy(means->centroids + i * width, means->sums + i * width, width * sizeof *centroid);
     wg_divide(centroid, width, (float)means->counts[i]);
-    wg_normalize(centroid, means->directions);
+    wg_normalize(centroid, means->direction_columns);
   }
 }
 

@@ -6,11 +6,11 @@
 
 typedef struct {
   const wg_tensor *sample;
-  size_t width, directions;  // all the columns, and those of the direction
+  size_t width, direction_columns;  // all the columns, and those of the direction
 
   const int64_t *members;  // the rows to cluster
   size_t member_count;
-  float *centroids;  // neighbours are alike
+  float *centroids;  // ordered so that adjacent ones are close
   size_t k;
   uint32_t *labels;  // each member's centroid
 
@@ -26,7 +26,7 @@ enum { WG_KMEANS_ITERATIONS = 6, WG_MAX_NEAREST = 16 };
 
 // Makes the memory for any number of runs, each of at most `max_k` centroids.
 wg_status wg_kmeans_allocate(wg_kmeans *means, wg_arena *arena, const wg_tensor *sample,
-                             size_t directions, size_t max_k);
+                             size_t direction_columns, size_t max_k);
 
 // Starts a run on one member or more. It lowers `k` if members repeat.
 void wg_kmeans_start(wg_kmeans *means, const int64_t *members, size_t count, float *centroids,

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "kernels/kernels.h"
 #include "tensor/error.h"
 #include "tensor/tensor.h"
 
@@ -14,7 +15,7 @@ const char *const wg_ivf_metrics[WG_METRIC_L2 + 1] = {"cosine", "dot", "l2"};
 
 static const char *const NAMES[WG_IVF_TENSORS] = {
     [WG_IVF_ORIGIN] = "origin",     [WG_IVF_SPREAD] = "spread",
-    [WG_IVF_LISTS] = "lists",       [WG_IVF_ROUTES] = "routes",
+    [WG_IVF_LISTS] = "lists",       [WG_IVF_MEANS] = "means",
     [WG_IVF_SCALES] = "scales",     [WG_IVF_CENTROIDS] = "centroids",
     [WG_IVF_CHECKSUM] = "checksum", [WG_IVF_POSITIONS] = "positions",
     [WG_IVF_POSTINGS] = "postings", [WG_IVF_ROWS] = "rows",
@@ -33,8 +34,8 @@ static matrix matrix_of(const wg_ivf *index, wg_ivf_tensor tensor) {
   switch (tensor) {
     case WG_IVF_ORIGIN: return (matrix){WG_FLOAT32, 1, index->width};
     case WG_IVF_SPREAD: return (matrix){WG_FLOAT32, 1, 1};
-    case WG_IVF_LISTS: return (matrix){WG_UINT32, lists + 1, 3};
-    case WG_IVF_ROUTES: return (matrix){WG_FLOAT32, lists, 3};
+    case WG_IVF_LISTS: return (matrix){WG_UINT32, lists + 1, 5};
+    case WG_IVF_MEANS: return (matrix){WG_FLOAT32, lists, 2};
     case WG_IVF_SCALES: return (matrix){WG_FLOAT32, lists, 1};
     case WG_IVF_CENTROIDS: return (matrix){WG_UINT8, lists, wg_ivf_columns(index) / 2};
     case WG_IVF_CHECKSUM: return (matrix){WG_UINT32, 1, 1};
@@ -60,6 +61,12 @@ wg_tensor wg_ivf_centroids(const wg_ivf *index) {
                      {WG_QUANT_PER_AXIS, .scale = index->scales, .capacity = index->list_count},
                      index->centroids,
                      (size_t)wg_ivf_whole(index, WG_IVF_CENTROIDS).length};
+}
+
+void wg_decode_centroid(const wg_ivf *index, size_t list, float *centroid) {
+  const size_t columns = wg_ivf_columns(index);
+  wg_decode_span(centroid, &(wg_span){WG_INT4, index->centroids, (uint64_t)list * columns, columns,
+                                      columns, .scale = index->scales + list});
 }
 
 wg_range wg_ivf_range(const wg_ivf *index, wg_ivf_tensor tensor, int64_t first, int64_t count) {
@@ -128,7 +135,7 @@ static void read_sizes(wg_ivf *index, const wg_stored *const *stored) {
   index->row_count = wg_min(rows[0], WG_IVF_MAX_ROWS);
   index->width = (size_t)wg_min(origin[1], WG_IVF_MAX_WIDTH);
   index->has_floats = rows[1] != (int64_t)wg_ivf_row_bytes(index);
-  index->list_count = (size_t)wg_min(stored[WG_IVF_ROUTES]->tensor.shape.dims[0], index->row_count);
+  index->list_count = (size_t)wg_min(stored[WG_IVF_MEANS]->tensor.shape.dims[0], index->row_count);
   index->posting_count = stored[WG_IVF_POSTINGS]->tensor.shape.dims[0];
   index->has_records = stored[WG_IVF_RECORDS];
   if (index->has_records) index->record_bytes = stored[WG_IVF_RECORDS]->tensor.shape.dims[0];
@@ -140,7 +147,7 @@ wg_status wg_ivf_describe(wg_ivf *index, const wg_file *file) {
   const wg_stored *stored[WG_IVF_TENSORS];
   for (wg_ivf_tensor tensor = 0; tensor < WG_IVF_TENSORS; tensor++) {
     const wg_entry *entry = wg_file_named(file, NAMES[tensor], strlen(NAMES[tensor]), 0);
-    // A file of as many tensors as an index with records must have those too.
+    // Only the records may be absent, and then no other tensor may stand in their place.
     WG_REQUIRE(entry || (tensor == WG_IVF_RECORDS && file->count == WG_IVF_RECORDS), WG_BAD_FILE,
                "the index is damaged: it has no tensor \"%s\"", NAMES[tensor]);
     stored[tensor] = entry ? &entry->stored : NULL;

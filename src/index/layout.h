@@ -16,7 +16,7 @@ typedef enum {
   WG_IVF_ORIGIN,
   WG_IVF_SPREAD,
   WG_IVF_LISTS,
-  WG_IVF_ROUTES,
+  WG_IVF_MEANS,
   WG_IVF_SCALES,
   WG_IVF_CHECKSUM,
   WG_IVF_CENTROIDS,
@@ -27,19 +27,21 @@ typedef enum {
   WG_IVF_TENSORS,
 } wg_ivf_tensor;
 
-// A list ends where the next starts. Rows are stored in the order of their first lists.
+// Of equal rows, those after this many are repeats. A search for so few hits needs none of them.
+enum { WG_COPIES_BEFORE_REPEATS = 16 };
+
+// A list ends where the next starts. Rows are stored in the order of their first lists, and the
+// postings of repeats come last in each.
 typedef struct {
-  uint32_t first_row, first_posting;
-  uint32_t checksum;  // of its postings
+  uint32_t first_row, first_posting, first_repeat;
+  uint32_t checksum, repeats_checksum;  // of its postings before `first_repeat`, and from there on
 } wg_ivf_list;
 
-// What ranks a list for a query, besides its centroid. Each is over the rows whose first list it
-// is.
+// Over the rows whose first list it is. With its centroid, these rank a list for a query.
 typedef struct {
-  float length;  // their root mean square length
-  float prior;   // their mean prior
-  float centroid_length;
-} wg_ivf_route;
+  float length;  // the root mean square
+  float prior;
+} wg_list_means;
 
 typedef struct {
   wg_metric metric;
@@ -48,13 +50,14 @@ typedef struct {
   bool has_records;
   bool has_floats;  // rows are float32, and not codes
   int64_t offsets[WG_IVF_TENSORS];
+  float *centroid_lengths;  // only of an index that was opened
 
   union {
     void *resident[WG_IVF_POSITIONS];
     struct {
       float *origin, *spread;  // see space.h
       wg_ivf_list *lists;      // and one more, for the ends
-      wg_ivf_route *routes;
+      wg_list_means *means;
       float *scales;
       uint32_t *checksum;  // of all the others
       uint8_t *centroids;  // int4
@@ -96,11 +99,8 @@ static inline size_t wg_ivf_row_bytes(const wg_ivf *index) {
          (index->has_floats ? index->width * sizeof(float) : sizeof(wg_row_factors) + index->width);
 }
 
-static inline uint32_t wg_list_length(const wg_ivf *index, size_t list) {
-  return index->lists[list + 1].first_posting - index->lists[list].first_posting;
-}
-
 wg_tensor wg_ivf_centroids(const wg_ivf *index);
+void wg_decode_centroid(const wg_ivf *index, size_t list, float *centroid);
 
 // The bytes of the file that hold `count` rows of a tensor, from `first` on.
 wg_range wg_ivf_range(const wg_ivf *index, wg_ivf_tensor tensor, int64_t first, int64_t count);

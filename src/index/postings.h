@@ -27,21 +27,22 @@ static inline float wg_from_bfloat16(uint16_t bits) {
   return value;
 }
 
-// Estimates what a row ranks by, less the query's dot product with the centroid. `overlap` is how
-// many times the centroid goes into the query: that part is corrected to be exact.
+// Estimates what a row ranks by, less the query's dot product with the centroid. `projection` is
+// that over the centroid's squared length. The query's part along the centroid is corrected to be
+// exact.
 static inline float wg_estimate_posting(const wg_estimator *estimator, const wg_posting_head *head,
-                                        float overlap) {
+                                        float projection) {
   const uint8_t *signs = (const uint8_t *)(head + 1), *end = signs + estimator->bytes;
   int32_t sum = 0;
   for (int16_t (*table)[256] = estimator->tables; signs < end; signs += 4, table += 4) {
     sum += table[0][signs[0]] + table[1][signs[1]] + table[2][signs[2]] + table[3][signs[3]];
   }
   return (float)sum * estimator->step * wg_from_bfloat16(head->factor) +
-         overlap * wg_from_bfloat16(head->correction) + estimator->weight * head->prior;
+         projection * wg_from_bfloat16(head->correction) + estimator->weight * head->prior;
 }
 
-// Of such an estimate, for a query whose part across the centroid is `rest` long. The constant is
-// sqrt(1 - 2 / pi), which holds for normally distributed residuals.
-static inline float wg_standard_error(const wg_posting_head *head, float rest) {
-  return 0.6F * rest * wg_from_bfloat16(head->factor);
+// Of such an estimate, for a query whose part at right angles to the centroid is `orthogonal` long.
+// The constant is sqrt(1 - 2 / pi), which holds for normally distributed residuals.
+static inline float wg_standard_error(const wg_posting_head *head, float orthogonal) {
+  return 0.6F * orthogonal * wg_from_bfloat16(head->factor);
 }

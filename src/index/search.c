@@ -150,27 +150,29 @@ static wg_status start_lists(wg_ivf_search *search) {
   WG_TRY(wg_shortlist_start(shortlist, index, search->search.queries->exact,
                             (wg_allowed_rows){search->allowed, search->allowed_count},
                             search->search.k, search->effort, &search->job.arena));
-  // About a quarter of the shortlist become candidates.
+  // Candidates are usually a small part of the most that there may be.
   const double cost = (double)shortlist->posting_count * (double)wg_posting_bytes(index) +
                       (double)(shortlist->probe_count * REQUEST_BYTES) +
-                      cost_of_rows(index, shortlist->capacity / 4);
+                      cost_of_rows(index, shortlist->max_candidates / 16);
   if (cost >= cost_of_rows(index, search->allowed_count)) return start_all_rows(search);
-  return start_stage(search, &LISTS, NULL, shortlist->probe_count);
+  WG_TRY(wg_shortlist_allocate(shortlist, &search->job.arena));
+  return start_stage(search, &LISTS, shortlist->probes, shortlist->probe_count);
 }
 
 static wg_range locate_list(const wg_ivf_search *search, size_t item) {
   const wg_ivf *index = search->index;
-  const wg_probe probe = search->shortlist.probes[item];
-  return wg_ivf_range(index, WG_IVF_POSTINGS, index->lists[probe.list].first_posting, probe.count);
+  const size_t list = (size_t)search->items[item];
+  return wg_ivf_range(index, WG_IVF_POSTINGS, index->lists[list].first_posting,
+                      wg_probe_length(&search->shortlist, list));
 }
 
 static wg_status use_list(wg_ivf_search *search, size_t item, const uint8_t *bytes) {
-  return wg_shortlist_add(&search->shortlist, search->shortlist.probes[item], bytes);
+  return wg_shortlist_add(&search->shortlist, (size_t)search->items[item], bytes);
 }
 
 static wg_status end_lists(wg_ivf_search *search) {
   int64_t *positions;
-  WG_TAKE(&search->job.arena, positions, 2 * (int64_t)search->shortlist.capacity);
+  WG_TAKE(&search->job.arena, positions, 2 * (int64_t)search->shortlist.max_candidates);
   const size_t count = wg_shortlist_finish(&search->shortlist, REQUEST_BYTES, positions);
   return count < search->search.k ? start_all_rows(search)
                                   : start_stage(search, &CANDIDATES, positions, count);

@@ -36,7 +36,8 @@ typedef struct {
   int64_t round_bytes;
   wg_search search;
   wg_shortlist shortlist;
-  int64_t *allowed_ids, *allowed;  // ascending ids, and then their positions; NULL for all rows
+  int64_t *allowed_ids;  // ascending; NULL for all rows
+  int64_t *allowed;      // their positions, also ascending
   size_t allowed_count;
   wg_row_head *heads;  // of the best rows, by their hits' slots
 

@@ -2,8 +2,9 @@
 // (for cosine), moved by the `origin`, divided by the `spread` and rotated. So points lie around 0,
 // are about 1 long, and have no column that outweighs the others.
 //
-// Under every metric, rows rank as `dot(query's point, row's point) + weight * prior`. The prior
-// belongs to the row alone, and is stored exactly. The weight belongs to the query.
+// Under every metric, rows rank as `dot(query's point, row's point) + weight * prior`. The prior is
+// the part of a score that depends on the row alone, and is stored exactly. The weight is the
+// query's.
 #pragma once
 
 #include "index/layout.h"

@@ -12,14 +12,25 @@
 // The counts of a list, which become the places of its next row, record and postings.
 typedef struct wg_list_tally {
   uint32_t rows, record_bytes;
-  // The rows that have no second list go last. They may be thousands of repeats of the centroid,
-  // and a search reads only the start of such a list.
-  uint32_t postings, last_postings;
+  uint32_t postings, repeats;
   double squares, priors;
 } list_tally;
 
+typedef struct wg_row_lists {
+  uint32_t first : 31, is_repeat : 1;
+  uint32_t second;
+} row_lists;
+
+// How often a point has come. A checksum chooses its slot, where the next point may replace it, so
+// only what comes often is counted for long.
+typedef struct wg_copies {
+  uint32_t checksum, count;
+} copies;
+
+enum { COPIES_SLOTS = 1 << 16 };
+
 // A row has a position, a stored row, a record and two postings.
-enum { WRITES_FOR_ROW = 5 };
+enum { WRITES_PER_ROW = 5 };
 
 // ---- Starting -----------------------------------------------------------------------------------
 
@@ -58,7 +69,8 @@ wg_status wg_writer_start(wg_ivf_writer *writer, wg_ivf *index, wg_records recor
   const int64_t columns = (int64_t)wg_ivf_columns(index), lists = (int64_t)index->list_count;
   *writer = (wg_ivf_writer){index, .records = records};
   if (records.text) WG_TRY(check_records(writer));
-  WG_TAKE(arena, writer->pairs, index->row_count);
+  WG_TAKE(arena, writer->lists, index->row_count);
+  WG_TAKE(arena, writer->copies, lists > 0 ? COPIES_SLOTS : 0);
   WG_TAKE(arena, writer->tallies, lists + 1);
   WG_TAKE(arena, writer->sums, lists * columns);
   WG_TAKE(arena, writer->centroid, columns);
@@ -66,7 +78,7 @@ wg_status wg_writer_start(wg_ivf_writer *writer, wg_ivf *index, wg_records recor
   const size_t row_bytes = sizeof(uint32_t) + wg_ivf_row_bytes(index) + 2 * wg_posting_bytes(index);
   WG_TAKE(arena, writer->buffer, batch_rows * (int64_t)row_bytes);
   // One more makes room for the count.
-  const int64_t writes = batch_rows * WRITES_FOR_ROW + WG_IVF_TENSORS + 1;
+  const int64_t writes = batch_rows * WRITES_PER_ROW + WG_IVF_TENSORS + 1;
   writer->writes = wg_arena_take(arena, writes, sizeof(wg_piece));
   return writer->writes ? WG_OK : WG_OUT_OF_MEMORY;
 }
@@ -96,33 +108,33 @@ static uint8_t *write_row(wg_ivf_writer *writer, wg_ivf_tensor tensor, uint32_t 
 
 // ---- Laying out ---------------------------------------------------------------------------------
 
+static bool is_repeat(wg_ivf_writer *writer, const float *point) {
+  const uint32_t checksum = wg_checksum(0, point, wg_ivf_columns(writer->index) * sizeof *point);
+  copies *slot = &writer->copies[checksum % COPIES_SLOTS];
+  if (slot->checksum != checksum) *slot = (copies){checksum, 0};
+  return ++slot->count > WG_COPIES_BEFORE_REPEATS;
+}
+
+static void tally_posting(list_tally *tally, bool repeats) {
+  tally->postings += !repeats;
+  tally->repeats += repeats;
+}
+
 wg_status wg_writer_tally(wg_ivf_writer *writer, const wg_indexed_row *row, wg_list_pair pair) {
   const size_t columns = wg_ivf_columns(writer->index);
   list_tally *tally = &writer->tallies[pair.first];
   wg_range record;
   WG_TRY(record_of(writer, row->id, &record));
-  writer->pairs[row->id] = pair;
+  const bool repeats = is_repeat(writer, row->point);
+  writer->lists[row->id] = (row_lists){pair.first & INT32_MAX, repeats, pair.second};
   tally->rows++;
   tally->record_bytes += (uint32_t)record.length;
   tally->squares += wg_sums(row->point, row->point, columns).squares;
   tally->priors += row->prior;
   wg_add_row(writer->sums + pair.first * columns, row->point, columns);
-  if (pair.second == WG_NO_LIST) {
-    tally->last_postings++;
-  } else {
-    tally->postings++;
-    writer->tallies[pair.second].postings++;
-  }
+  tally_posting(tally, repeats);
+  if (pair.second != WG_NO_LIST) tally_posting(&writer->tallies[pair.second], repeats);
   return WG_OK;
-}
-
-// Gives a list's centroid as the file stores it, which is what residuals must be taken from.
-static const float *centroid_of(wg_ivf_writer *writer, size_t list) {
-  const wg_ivf *index = writer->index;
-  const size_t columns = wg_ivf_columns(index);
-  wg_decode_span(writer->centroid, &(wg_span){WG_INT4, index->centroids, (uint64_t)list * columns,
-                                              columns, columns, .scale = index->scales + list});
-  return writer->centroid;
 }
 
 static void describe_list(wg_ivf_writer *writer, size_t list) {
@@ -134,10 +146,8 @@ static void describe_list(wg_ivf_writer *writer, size_t list) {
   wg_divide(mean, columns, (float)tally->rows);
   index->scales[list] = wg_encode_symmetric(codes, mean, columns, 7);
   wg_pack_nibbles(index->centroids, (uint64_t)list * columns, codes, columns);
-  const float *centroid = centroid_of(writer, list);
-  index->routes[list] = (wg_ivf_route){(float)sqrt(tally->squares / tally->rows),
-                                       (float)(tally->priors / tally->rows),
-                                       (float)sqrt(wg_sums(centroid, centroid, columns).squares)};
+  index->means[list] = (wg_list_means){(float)sqrt(tally->squares / tally->rows),
+                                       (float)(tally->priors / tally->rows)};
 }
 
 // A list that is no row's first has no centroid, and so stays empty.
@@ -146,16 +156,17 @@ wg_status wg_writer_lay_out(wg_ivf_writer *writer, wg_header *header) {
   list_tally next = {0};
   for (size_t list = 0; list < index->list_count; list++) {
     const list_tally tally = writer->tallies[list];
-    index->lists[list] = (wg_ivf_list){next.rows, next.postings, 0};
+    index->lists[list] = (wg_ivf_list){next.rows, next.postings, .first_repeat = next.postings};
     if (tally.rows == 0) continue;
     describe_list(writer, list);
-    next.last_postings = next.postings + tally.postings;
+    index->lists[list].first_repeat = next.repeats = next.postings + tally.postings;
     writer->tallies[list] = next;
     next.rows += tally.rows;
     next.record_bytes += tally.record_bytes;
-    next.postings = next.last_postings + tally.last_postings;
+    next.postings = next.repeats + tally.repeats;
   }
-  index->lists[index->list_count] = (wg_ivf_list){(uint32_t)index->row_count, next.postings, 0};
+  index->lists[index->list_count] =
+      (wg_ivf_list){(uint32_t)index->row_count, .first_posting = next.postings};
   index->posting_count = next.postings;
   WG_TRY(wg_ivf_lay_out(index, header));
   add_write(writer, (wg_range){0, (int64_t)header->length}, header->bytes);
@@ -165,20 +176,24 @@ wg_status wg_writer_lay_out(wg_ivf_writer *writer, wg_header *header) {
 // ---- Writing ------------------------------------------------------------------------------------
 
 static void put_posting(wg_ivf_writer *writer, const wg_indexed_row *row, uint32_t position,
-                        size_t list, bool goes_last) {
+                        size_t list, bool repeats) {
   const wg_ivf *index = writer->index;
   if (index->lists[list].first_row == index->lists[list + 1].first_row) return;
   list_tally *next = &writer->tallies[list];
-  const uint32_t place = goes_last ? next->last_postings++ : next->postings++;
+  const uint32_t place = repeats ? next->repeats++ : next->postings++;
   uint8_t *posting = write_row(writer, WG_IVF_POSTINGS, place);
+  // Residuals are from the centroid as the file stores it.
+  wg_decode_centroid(index, list, writer->centroid);
   wg_write_posting(index, posting, (wg_posting_head){position, .prior = row->prior}, row->point,
-                   centroid_of(writer, list), writer->spare);
-  index->lists[list].checksum += wg_postings_checksum(index, place, posting, 1);
+                   writer->centroid, writer->spare);
+  wg_ivf_list *own = &index->lists[list];
+  *(repeats ? &own->repeats_checksum : &own->checksum) +=
+      wg_postings_checksum(index, place, posting, 1);
 }
 
 wg_status wg_writer_put(wg_ivf_writer *writer, const wg_indexed_row *row) {
   const wg_ivf *index = writer->index;
-  const wg_list_pair pair = writer->pairs[row->id];
+  const row_lists pair = writer->lists[row->id];
   list_tally *next = &writer->tallies[pair.first];
   const uint32_t position = next->rows++;
   memcpy(write_row(writer, WG_IVF_POSITIONS, row->id), &position, sizeof position);
@@ -197,8 +212,8 @@ wg_status wg_writer_put(wg_ivf_writer *writer, const wg_indexed_row *row) {
                       writer->spare);
 
   if (index->list_count == 0) return WG_OK;
-  put_posting(writer, row, position, pair.first, pair.second == WG_NO_LIST);
-  if (pair.second != WG_NO_LIST) put_posting(writer, row, position, pair.second, false);
+  put_posting(writer, row, position, pair.first, pair.is_repeat);
+  if (pair.second != WG_NO_LIST) put_posting(writer, row, position, pair.second, pair.is_repeat);
   return WG_OK;
 }
 

@@ -23,7 +23,8 @@ typedef struct {
   wg_records records;
   wg_pieces *writes;  // each copies from its address to its offset; the caller empties the list
 
-  wg_list_pair *pairs;  // of each row
+  struct wg_row_lists *lists;  // of each row
+  struct wg_copies *copies;
   struct wg_list_tally *tallies;
   float *sums;  // of each list's points
   float *centroid, *spare;

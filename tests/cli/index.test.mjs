@@ -25,12 +25,13 @@ saveNpy('queries.npy', {
   data: Float32Array.from(queries.flatMap((q) => [...q])),
 });
 writeFileSync(at('lines.txt'), `\ufeff${records.join('\r\n')}\r\n`);
-const BYTES = await wg.buildIndex(table, { metric: 'l2', records });
+const BYTES = await wg.buildIndex(table, { metric: 'l2', records, metadata: { model: 'é' } });
 writeFileSync(at('index.safetensors'), BYTES);
 
 for (const runtime of runtimes) {
   test(`index gives the bytes that buildIndex does, under ${runtime.name}`, () => {
-    const args = 'index table.npy --metric l2 --records lines.txt -o made.safetensors --json';
+    const args =
+      'index table.npy --metric l2 --records lines.txt --metadata {"model":"é"} -o made.safetensors --json';
     const { rows, bytes } = JSON.parse(runtime.output(args));
     assert.deepEqual([rows, bytes], [3000, BYTES.length]);
     assert.ok(read('made.safetensors').equals(BYTES));
@@ -82,6 +83,7 @@ test('a failed build names its cause, and leaves the old file', () => {
   const files = readdirSync(folder);
   node.fails('index nan.npy -o index.safetensors', /nan.npy: row 2999 has NaN at column 0/);
   node.fails('index table.npy --records short.txt -o index.safetensors', /2 records, .* 3000 rows/);
+  node.fails('index table.npy --metadata model=a -o index.safetensors', /metadata/);
   node.fails('index table.npy -o index.npy', /saved as .safetensors/, 2);
   node.fails('index table.npy --metric hamming -o index.safetensors', /cosine, dot or l2/, 2);
   node.fails('index index.safetensors --tensor rows -o index.safetensors', /input/);

@@ -11,7 +11,7 @@ static index_file sound_index(unsigned kind) {
   if (!built[kind].bytes) {
     for (size_t i = 0; i < sizeof values / sizeof *values; i++)
       values[i] = sinf((float)(i * i % 9973));
-    built[kind] = build_index(values, kind < 4 ? ROWS : 5 * (kind - 4), kind % 2 ? 3 : MAX_WIDTH,
+    built[kind] = build_index(values, kind < 4 ? ROWS : 5 * (kind - 4), kind % 2 ? 9 : MAX_WIDTH,
                               (wg_metric)(kind % 3));
   }
   return built[kind];

@@ -13,7 +13,8 @@ import { embeddings, recallOf, recordOf, recordsFor, seeded } from './vectors.mj
 const wg = await init();
 const python = join(pythonTools('test'), 'python');
 const folder = scratchFolder();
-const shift = (row) => row.set(row.map((value, j) => value + Math.sin(j) / 8));
+/** Moves the rows off centre, and makes every fortieth the same. */
+const shift = (row, i) => row.set(row.map((value, j) => (i % 40 ? value : 0.1) + Math.sin(j) / 8));
 
 for (const [metric, width] of [
   ['cosine', 130],
@@ -69,7 +70,7 @@ test('what is not an index of this version is refused with the cause', async () 
     [wg.save(DATA.table, { format: 'npy' }), /not an index/],
     [replaced('"cosine"', '"cosinE"'), /damaged: its metric is "cosinE"/],
     [replaced('"cosine"', '"l2"    '), /damaged/],
-    [replaced('"routes"', '"router"'), /no tensor "routes"/],
+    [replaced('"means"', '"beans"'), /no tensor "means"/],
     [replaced('"records"', '"recordz"'), /no tensor "records"/],
     [replaced('[4000, 1]', '[1, 4000]'), /"positions" has the wrong dtype or shape/],
     [BYTES.subarray(0, -1), /cut off/],

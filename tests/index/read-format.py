@@ -48,7 +48,7 @@ def rotate(points):
 
 
 state = ["cosine", "dot", "l2"].index(metric)
-for name in "origin", "spread", "lists", "routes", "scales", "centroids":
+for name in "origin", "spread", "lists", "means", "scales", "centroids":
     state = (state + checksum(state, index[name])) % 2**32
 assert state == index["checksum"][0, 0]
 
@@ -79,17 +79,20 @@ codes = np.stack([index["centroids"] << 4, index["centroids"]], -1).view("i1") >
 centroids = codes.reshape(-1, columns) * index["scales"].astype("f8")
 
 lists = index["lists"]
-for (first_row, first, total), (end_row, end, _), centroid, route in zip(
-    lists[:-1], lists[1:], centroids, index["routes"], strict=True
+for (first_row, first, repeat, *sums), (end_row, end, *_), centroid, means in zip(
+    lists[:-1], lists[1:], centroids, index["means"], strict=True
 ):
     if first_row == end_row:
         continue
     own = slice(first_row, end_row)
     length = np.sqrt((points[own] ** 2).sum(1).mean())
-    assert np.allclose(route, [length, priors[own].mean(), np.linalg.norm(centroid)], atol=1e-4)
+    assert np.allclose(means, [length, priors[own].mean()], atol=1e-4)
     postings = index["postings"][first:end]
-    assert total == checksum(first * postings.shape[1] // 4, postings)
+    for start, stop, total in zip([first, repeat], [repeat, end], sums, strict=True):
+        assert total == checksum(start * postings.shape[1] // 4, index["postings"][start:stop])
     positions = field(postings, 0, 4, "<u4")[:, 0]
+    for position in positions[repeat - first :]:
+        assert (table[: ids[position]] == table[ids[position]]).all(1).sum() >= 16
     assert set(range(first_row, end_row)) <= set(positions)
     assert np.allclose(field(postings, 4, 8, "<f4")[:, 0], priors[positions], atol=1e-4)
     residuals = points[positions] - centroid

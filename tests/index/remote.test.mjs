@@ -78,6 +78,14 @@ test('maxRequests bounds a whole search, with its calls to a cache', async (t) =
   }
 });
 
+test('maxRequests bounds a search of every row too', async (t) => {
+  const { url, requests } = await host(t);
+  const index = await wg.openIndex(url, { maxRequests: 3 });
+  requests.length = 0;
+  await index.search(QUERY, { effort: Infinity });
+  assert.ok(requests.length <= 3);
+});
+
 test('with a cache, the next visit only checks the file', async (t) => {
   const { url, requests } = await host(t);
   const cache = memoryCache();

@@ -107,13 +107,14 @@ test('a table that was int8 keeps its values', async () => {
   assert.ok(best.every(({ score }, i) => Math.abs(scores.data[i] - score) < 1e-6));
 });
 
-test('a small table is searched whole and exactly', async () => {
+test('a small or narrow table is searched whole and exactly', async () => {
   for (const [rows, width] of [
     [0, 4],
     [1, 1],
     [3, 0],
     [200, 101],
     [1024, 3],
+    [5000, 2],
   ]) {
     const { table, queries } = embeddings(rows, width);
     for (const metric of METRICS) {
@@ -131,6 +132,19 @@ test('thousands of equal rows give the lowest ids, and are not all read', async 
   const { ids } = await own.search(rowOf(table, 0), { k: 3 });
   assert.deepEqual([...ids.data], [0, 1, 2]);
   assert.ok(own.bytesRead < own.size / 8);
+});
+
+test('among thousands of repeats, any copy can be found, and so can a row that is almost one', async () => {
+  const { table } = embeddings(12_000, 96, (row, i, { all }) => {
+    if (i % 3 === 0) row.set(rowOf(all, 0));
+    if (i === 11_990) row.set(row.map((value, j) => all.data[j] + 0.1 * value));
+  });
+  const own = await indexOf(table);
+  const copies = (first, count) => Int32Array.from({ length: count }, (_, i) => first + 3 * i);
+  const ids = Array.from({ length: 6000 }, (_, i) => 6000 + i);
+  assert.deepEqual((await own.search(rowOf(table, 0), { ids })).ids.data, copies(6000, 10));
+  assert.deepEqual((await own.search(rowOf(table, 0), { k: 20 })).ids.data, copies(0, 20));
+  assert.equal((await own.search(rowOf(table, 11_990))).ids.data[0], 11_990);
 });
 
 test('a query of zeros or NaN scores every row alike, and reads few', async () => {

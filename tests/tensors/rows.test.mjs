@@ -54,7 +54,7 @@ test('a bad row is named', () => {
     [[1, '2'], /row 2 has "2" at column 1, not a number/],
     [[null, 2], /row 2 has null at column 0/],
     [[1, [2]], /row 2 has Array at column 1/],
-    [BigInt64Array.of(1n, 2n), /row 2 has 1 at column 0, not a number/],
+    [BigInt64Array.of(1n, 2n), /row 2 has 1n at column 0, not a number/],
     [{ embedding: [1, 2] }, /row 2 must be an array, not Object/],
     [undefined, /row 2 must be an array, not undefined/],
     [detached, /row 2 is a detached view/],

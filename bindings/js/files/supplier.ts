@@ -54,9 +54,9 @@ export class Supplier {
   }
 
   /** How much of a table a search should ask for in one round. */
-  slabBytes(hasIds: boolean): bigint {
-    // `maxRequests` holds for one round, so then that round takes all the ids.
-    if (hasIds && this.#options.maxRequests) return 1n << 31n;
+  slabBytes(scattered: boolean): bigint {
+    // `maxRequests` holds for one round, so then that round takes all the scattered rows.
+    if (scattered && this.#options.maxRequests) return 1n << 31n;
     // The slab is still in the processor's cache when it is scored.
     if (this.#parts.first.readSync) return 512n << 10n;
     // Each round waits for a server's first byte.

@@ -89,17 +89,17 @@ export class VectorIndex {
           scope.handle(ids),
           BigInt(k),
           effort,
-          supplier.slabBytes(!scansAll),
+          supplier.slabBytes(true),
         ),
         abi.job_release,
       );
       let left = supplier.maxRequests;
       const supply = (round: Round): Promise<void> => {
-        if (scansAll) return supplier.stream(round, stop);
-        if (left === undefined) return supplier.rows(round, stop);
-        const reads = Number(abi.index_round_reads(job, BigInt(left)));
-        left -= reads;
-        return supplier.rows(round, stop, reads);
+        const reads = left && Number(abi.index_round_reads(job, BigInt(left)));
+        if (left && reads) left = Math.max(left - reads, 1);
+        return scansAll
+          ? supplier.stream(round, stop, undefined, reads)
+          : supplier.rows(round, stop, reads);
       };
       const finish = () =>
         this.#hits(runtime.created(abi.job_finish(job, 0), supplier.name), leading);

@@ -1,4 +1,6 @@
 // `index`: a table in, and an index of it out.
+#include <string.h>
+
 #include "cli/input.h"
 #include "cli/lines.h"
 #include "cli/output.h"
@@ -9,7 +11,7 @@
 
 static struct {
   cli_table_choice table;
-  const char *output, *records;
+  const char *output, *records, *metadata;
   wg_metric metric;
   bool json;
 } given;
@@ -19,6 +21,8 @@ static const cli_option OPTIONS[] = {
      &given.metric},
     {"--records", "LINES.txt", "a line for each row, which comes back with its hits", CLI_TEXT,
      &given.records},
+    {"--metadata", "JSON", "strings by name, as in '{\"model\":\"mine\"}'", CLI_TEXT,
+     &given.metadata},
     CLI_OUTPUT_OPTION(given.output, true, "the index, a .safetensors"),
     CLI_JSON_OPTION(given.json),
     CLI_TABLE_OPTIONS(given.table),
@@ -61,6 +65,9 @@ static wg_status run(const char *file) {
   cli_input input;
   wg_tensor text, ends;
   wg_ivf_options options = {.metric = given.metric};
+  const size_t length = given.metadata ? strlen(given.metadata) : 0;
+  options.metadata = (wg_text){(char *)given.metadata, length, length};
+  WG_TRY(wg_check_metadata(options.metadata));
   WG_TRY(cli_open_decodable(&input, file, &given.table));
   if (given.records) {
     WG_TRY(cli_read_lines(given.records, &text, &ends));

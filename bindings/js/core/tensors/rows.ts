@@ -47,7 +47,7 @@ function join(rows: unknown[], shape: number[], name: string): { shape: number[]
       const value = row[i];
       if (typeof value !== 'number')
         invalid(
-          `${name}: row ${where.join() || 0} has ${show(value)} at column ${i}, not a number`,
+          `${name}: row ${where.join() || 0} has ${show(value)}${typeof value === 'bigint' ? 'n' : ''} at column ${i}, not a number`,
         );
       data[at + i] = value;
     }
