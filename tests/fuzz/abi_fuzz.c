@@ -256,8 +256,10 @@ static void compare_run(wg_held_job *job, const wg_held_plan *plan, const wg_hel
   wg_tensor *out = rarely() ? any_tensor() : NULL;
   const int changes_before = changes;
   const wg_tensor *made = drive(job, out, own ? (uintptr_t)own->tensor.data : 0);
+  // `plan_run` plans again, and so may refuse an input that was reshaped, which a job can still
+  // use.
   if (made && expected && changes == changes_before && !ran_out)
-    EXPECT(ran && same_tensors(own ? &own->tensor : made, &expected->tensor));
+    EXPECT(ran ? same_tensors(own ? &own->tensor : made, &expected->tensor) : changes > 0);
   changes += out != NULL;
   EXPECT(made || !ran || !is_undisturbed());
   wg_abi_tensor_release(expected);
