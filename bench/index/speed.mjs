@@ -30,7 +30,7 @@ export async function speed(sets) {
   const lines = [];
   for (const { name, rowsPath, queriesPath, best } of sets) {
     share({ 'rows.npy': rowsPath, 'queries.npy': queriesPath, graph: graphOf(rowsPath) });
-    const args = [join(import.meta.dirname, 'native.py'), rowsPath, queriesPath];
+    const args = [join(import.meta.dirname, 'native_peers.py'), rowsPath, queriesPath];
     const faiss = startPython(pythonPath(), args, {});
     console.log(`${name}: ${chromium.name}, FAISS ${(await faiss.ready).version}.`);
     /** @type {import('./contest.js').Result[]} */

@@ -1,4 +1,4 @@
-"""Native FAISS's side of the race: `native.py ROWS.npy QUERIES.npy`.
+"""Native FAISS's side of the race: `native_peers.py ROWS.npy QUERIES.npy`.
 
 Each line of input is an encoding and a number of lists to probe. The answer has the ids that all
 the queries find, one query at a time on one thread, and the mean time of a query.
