@@ -5,7 +5,8 @@
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
   static float values[ROWS * MAX_WIDTH];
   if (size < 4) return 0;
-  for (size_t i = 0; i < sizeof values; i++) ((uint8_t *)values)[i] = bytes[3 + i % (size - 3)];
+  const size_t length = sizeof values;
+  for (size_t i = 0; i < length; i++) ((uint8_t *)values)[i] = bytes[3 + i % (size - 3)];
   const index_file file = build_index(values, bytes[0] & 128 ? bytes[0] % 32 : ROWS,
                                       bytes[1] % (MAX_WIDTH + 1), (wg_metric)(bytes[0] % 3));
   // The query may have values that the table does not.
