@@ -1,7 +1,8 @@
 // `wg.save`: the module writes the header, and the data goes straight to its places.
 import type { OwnedData } from '../core/dtypes.js';
-import { isList, knownOptions } from '../core/options.js';
+import { knownOptions } from '../core/options.js';
 import { describe } from '../core/tensors/describe.js';
+import { isNested } from '../core/tensors/numbers.js';
 import { asQuantArray, QUANT_CLASSES } from '../core/tensors/quant-arrays.js';
 import { joinRows } from '../core/tensors/rows.js';
 import { bytesOf, descriptorOf, scoped } from '../core/tensors/upload.js';
@@ -31,7 +32,10 @@ export function save(runtime: FileRuntime, given: unknown, options: unknown): Ow
   );
   const json = metadataAsJson(metadata);
   // `{ data: array }` is a tensor named data.
-  const lone = isList(given) || Array.isArray(Object(given).shape ?? Object(given).dims);
+  const lone =
+    ArrayBuffer.isView(given) ||
+    isNested(given) ||
+    Array.isArray(Object(given).shape ?? Object(given).dims);
   const named = namedEntries(lone ? { array: given } : given, 'what is saved');
   const tensors = named.map(([name, tensor]) => describe(runtime, joinRows(tensor, name), name));
   return scoped(runtime, (scope) => {
