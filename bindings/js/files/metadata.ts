@@ -7,6 +7,11 @@ import { namedEntries } from './tables.js';
 /** Strings by name. */
 export type Metadata = Readonly<Record<string, string>> | ReadonlyMap<string, string>;
 
+/** @internal Half a surrogate pair has no UTF-8. */
+export function checkEncodable(text: string, name: string): void {
+  if (/\p{Cs}/u.test(text)) invalid(`${name} has half a surrogate pair, which a file cannot hold`);
+}
+
 /** @internal As `save_metadata` takes it. */
 export function metadataAsJson(given: unknown): string {
   const entries = namedEntries(given ?? {}, 'metadata');
@@ -14,8 +19,7 @@ export function metadataAsJson(given: unknown): string {
     // JSON would drop some of these values, and turn others into strings.
     if (typeof value !== 'string')
       invalid(`metadata[${show(key)}] must be a string, not ${show(value)}`);
-    if (/\p{Cs}/u.test(value))
-      invalid(`metadata[${show(key)}] has half a surrogate pair, which a file cannot hold`);
+    checkEncodable(value, `metadata[${show(key)}]`);
   }
   return JSON.stringify(Object.fromEntries(entries));
 }

@@ -4,14 +4,14 @@ import { allocate, type Scope } from '../core/tensors/upload.js';
 import type { Address, Handle } from '../core/wasm/abi.js';
 import type { Runtime } from '../core/wasm/runtime.js';
 import { invalid, show } from '../errors.js';
+import { checkEncodable } from '../files/metadata.js';
 
 /** Gives the tensors of the text and of each record's end, which last as long as `scope`. */
 export function uploadRecords(runtime: Runtime, scope: Scope, given: unknown): [Handle, Handle] {
   if (!Array.isArray(given)) invalid(`records must be an array of strings, not ${show(given)}`);
   const records = Array.from(given, (record, row): string => {
     if (typeof record !== 'string') invalid(`records[${row}] is ${show(record)}, not a string`);
-    if (/\p{Cs}/u.test(record))
-      invalid(`records[${row}] has half a surrogate pair, which a file cannot hold`);
+    checkEncodable(record, `records[${row}]`);
     return record;
   });
   // Each is encoded twice, because to keep a million small arrays would cost more.
