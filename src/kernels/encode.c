@@ -139,7 +139,7 @@ static void encode_above(void *out, const float *values, size_t count, float min
 }
 
 // Stores a float16, and gives the value that it has.
-static float store_half(uint8_t *to, float value) {
+WG_INLINE float store_half(uint8_t *to, float value) {
   uint16_t half;
   wg_encode_halves(&half, WG_FLOAT16, &value, 1);
   memcpy(to, &half, sizeof half);

@@ -63,6 +63,13 @@ typedef struct {
   const float *bias;          // or NULL
 } wg_span;
 
+// Makes a span start at scale number `first` of a tensor that has scales.
+static inline void wg_span_scales(wg_span *span, const wg_quant *quant, size_t first) {
+  span->scale = quant->scale + first;
+  if (quant->zero_point) span->zero_point = quant->zero_point + first;
+  if (quant->bias) span->bias = quant->bias + first;
+}
+
 static inline float wg_zero_point_of(const wg_span *span, size_t group) {
   return span->zero_point ? (float)span->zero_point[group] : 0;
 }

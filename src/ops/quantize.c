@@ -83,12 +83,8 @@ static const float *read_row(const wg_tensor *tensor, int64_t row, float *spare)
   if (tensor->dtype == WG_FLOAT32) return (const float *)tensor->data + first;
   wg_span span = {tensor->dtype, tensor->data, (uint64_t)first, (size_t)width,
                   .group = (size_t)group_of(tensor)};
-  if (quant->form != WG_QUANT_NONE) {
-    const int64_t scale = wg_scale_index(tensor, first);
-    span.scale = quant->scale + scale;
-    if (quant->zero_point) span.zero_point = quant->zero_point + scale;
-    if (quant->bias) span.bias = quant->bias + scale;
-  }
+  if (quant->form != WG_QUANT_NONE)
+    wg_span_scales(&span, quant, (size_t)wg_scale_index(tensor, first));
   wg_decode_span(spare, &span);
   return spare;
 }

@@ -126,9 +126,7 @@ void wg_decode_row(const wg_rows *rows, int64_t row, float *out) {
     if (quant->form != WG_QUANT_NONE) {
       const size_t scale = layout->irregular ? (size_t)wg_scale_index(table, (int64_t)span.first)
                                              : ((size_t)row * spans + i) * layout->scales_per_span;
-      span.scale = quant->scale + scale;
-      if (quant->zero_point) span.zero_point = quant->zero_point + scale;
-      if (quant->bias) span.bias = quant->bias + scale;
+      wg_span_scales(&span, quant, scale);
     }
     wg_decode_span(out, &span);
   }
