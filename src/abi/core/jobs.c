@@ -41,6 +41,11 @@ WG_EXPORT(void, job_release)(wg_held_job *held) {
   wg_free(held);
 }
 
+wg_held_job *wg_job_if(wg_status status, wg_held_job *held) {
+  if (status != WG_OK) wg_abi_job_release(held);
+  return wg_handle_if(status, held);
+}
+
 wg_status wg_locate(const wg_resident *descriptor, wg_outside_table *table) {
   const wg_tensor *tensor = &descriptor->tensor;
   if (!descriptor->entry) {
@@ -90,9 +95,7 @@ WG_EXPORT(wg_held_job *, job_lookup)(const wg_held_plan *plan, wg_resident *indi
                             .inputs = {wg_resident_retain(indices), wg_resident_retain(offsets),
                                        wg_resident_retain(weights)}};
   const wg_operands given = {NULL, &indices->tensor, (wg_tensor *)offsets, (wg_tensor *)weights};
-  const wg_status status = wg_lookup_begin(&job->lookup, &outside, &plan->plan, &given);
-  if (status != WG_OK) wg_abi_job_release(&job->held);
-  return wg_handle_if(status, job);
+  return wg_job_if(wg_lookup_begin(&job->lookup, &outside, &plan->plan, &given), &job->held);
 }
 
 WG_EXPORT(bool, job_bypass)(wg_held_job *held) {

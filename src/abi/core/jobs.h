@@ -17,7 +17,8 @@ typedef struct wg_held_job {
   wg_resident *inputs[3], *result;  // it releases these
 } wg_held_job;
 
-void wg_abi_job_release(wg_held_job *held);
+// Gives a job that has begun, or releases one that has not.
+wg_held_job *wg_job_if(wg_status status, wg_held_job *held);
 
 // Where the bytes of a descriptor's tensor are: in its file, or else in arrays of the host's.
 wg_status wg_locate(const wg_resident *descriptor, wg_outside_table *table);

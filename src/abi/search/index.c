@@ -8,12 +8,6 @@
 #include "index/search.h"
 #include "tensor/error.h"
 
-// Gives a job that has begun, or releases one that has not.
-static void *job_if(wg_status status, wg_held_job *held) {
-  if (status != WG_OK) wg_abi_job_release(held);
-  return wg_handle_if(status, held);
-}
-
 // ---- Building -----------------------------------------------------------------------------------
 
 typedef struct {
@@ -37,7 +31,7 @@ WG_EXPORT(wg_held_job *, job_build_index)(const wg_resident *table, wg_metric me
   const wg_ivf_options options = {metric,
                                   {(wg_tensor *)text, (wg_tensor *)ends},
                                   metadata ? wg_text_of(metadata) : (wg_text){0}};
-  return job_if(wg_ivf_build_begin(&job->build, &outside, &options), &job->held);
+  return wg_job_if(wg_ivf_build_begin(&job->build, &outside, &options), &job->held);
 }
 
 WG_GETTER(const wg_pieces *, build_writes, (const build_job *job), job->build.writer.writes)
@@ -63,7 +57,7 @@ WG_EXPORT(wg_held_job *, job_open_index)(const wg_file *file) {
   index_job *job = wg_new_handle(sizeof *job);
   if (!job) return NULL;
   *job = (index_job){.held = {&job->open.job, .finish = finish_open}};
-  return job_if(wg_ivf_open_begin(&job->open, file), &job->held);
+  return wg_job_if(wg_ivf_open_begin(&job->open, file), &job->held);
 }
 
 WG_EXPORT(void, index_describe)(const index_job *job) {
@@ -104,7 +98,7 @@ WG_EXPORT(wg_held_job *, job_search_index)(const index_job *index, const wg_tens
   if (!job) return NULL;
   job->held = (wg_held_job){&job->search.job, .finish = finish_index_search};
   const wg_ivf_request request = {query, ids, k, effort, round_bytes};
-  return job_if(wg_ivf_search_begin(&job->search, &index->open.index, &request), &job->held);
+  return wg_job_if(wg_ivf_search_begin(&job->search, &index->open.index, &request), &job->held);
 }
 
 WG_EXPORT(int64_t, index_round_reads)(const index_search_job *job, int64_t reads) {
