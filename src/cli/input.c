@@ -146,7 +146,7 @@ wg_status cli_load_table(cli_input *input, wg_tensor *table) {
 
 wg_status cli_look_up(const cli_input *input, const wg_plan *plan, const wg_operands *in,
                       wg_arena *arena, wg_tensor *result) {
-  const wg_outside_table table = {*input->table, input->host.parts, &wg_file_storage};
+  const wg_outside_table table = wg_stored_table(&input->host, input->table);
   wg_lookup lookup;
   WG_TRY(wg_lookup_begin(&lookup, &table, plan, in));
   WG_TRY(wg_host_run(&input->host, &lookup.job));
@@ -156,7 +156,7 @@ wg_status cli_look_up(const cli_input *input, const wg_plan *plan, const wg_oper
 }
 
 wg_status cli_scan(const cli_input *input, wg_scan_request request) {
-  const wg_outside_table table = {*input->table, input->host.parts, &wg_file_storage};
+  const wg_outside_table table = wg_stored_table(&input->host, input->table);
   wg_scan scan;
   request.slab_bytes = CLI_BATCH_BYTES;
   wg_scan_begin(&scan, &table, request);

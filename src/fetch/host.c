@@ -84,7 +84,7 @@ wg_status wg_host_open(const wg_host *host, wg_file *file) {
 
 wg_status wg_host_load_into(const wg_host *host, const wg_stored *stored, const wg_tensor *into) {
   wg_load load;
-  const wg_outside_table table = {*stored, host->parts, &wg_file_storage};
+  const wg_outside_table table = wg_stored_table(host, stored);
   wg_load_begin(&load, &table, into);
   return run_and_free(host, &load.job);
 }

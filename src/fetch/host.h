@@ -1,7 +1,7 @@
 // Doing jobs for a host whose reads block, as `pread` does.
 #pragma once
 
-#include "fetch/job.h"
+#include "fetch/slices.h"
 #include "formats/file.h"
 
 typedef struct {
@@ -15,6 +15,11 @@ typedef struct {
 
 // Reads a file that is held whole.
 wg_host wg_host_of(wg_source *source);
+
+// A tensor of the host's file, as jobs take it.
+static inline wg_outside_table wg_stored_table(const wg_host *host, const wg_stored *stored) {
+  return (wg_outside_table){*stored, host->parts, &wg_file_storage};
+}
 
 // Supplies the pieces of a job's round.
 wg_status wg_host_supply(const wg_host *host, wg_job *job);

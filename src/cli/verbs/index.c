@@ -73,7 +73,7 @@ static wg_status run(const char *file) {
     WG_TRY(cli_read_lines(given.records, &text, &ends));
     options.records = (wg_records){&text, &ends};
   }
-  const wg_outside_table table = {*input.table, input.host.parts, &wg_file_storage};
+  const wg_outside_table table = wg_stored_table(&input.host, input.table);
   wg_ivf_build build;
   cli_file out;
   WG_TRY(cli_blame_file(wg_ivf_build_begin(&build, &table, &options), file));

@@ -150,6 +150,15 @@ static wg_status read_stored_row(const cli_input *input, const wg_ivf *index, wg
   return WG_OK;
 }
 
+static wg_status take_query(const wg_tensor *queries, int64_t row, wg_arena *arena,
+                            wg_tensor *query) {
+  const wg_tensor id = {WG_INT64, {0}, {0}, &row, sizeof row};
+  const wg_operands in = {.params = queries, .indices = &id};
+  wg_plan plan;
+  WG_TRY(wg_plan_gather(&plan, &in, 0, 0, (wg_index_policy){0}));
+  return wg_run_in_arena(arena, &plan, &in, query);
+}
+
 static void print_records(const wg_ivf_search *search) {
   cli_put(",\"records\":[");
   for (size_t i = 0, start = 0; i < search->count; start = search->record_ends[i++]) {
@@ -178,11 +187,7 @@ static wg_status search_index(const cli_input *input) {
   for (int64_t i = 0; i < (int64_t)all.query_count; i++) {
     wg_arena arena = {.available = INT64_MAX};
     wg_tensor query = queries;
-    const wg_tensor position = {WG_INT64, {0}, {0}, &i, sizeof i};
-    const wg_operands in = {.params = &queries, .indices = &position};
-    wg_plan plan;
-    if (!all.one_vector) WG_TRY(wg_plan_gather(&plan, &in, 0, 0, (wg_index_policy){0}));
-    if (!all.one_vector) WG_TRY(wg_run_in_arena(&arena, &plan, &in, &query));
+    if (!all.one_vector) WG_TRY(take_query(&queries, i, &arena, &query));
     wg_ivf_search search;
     const wg_ivf_request request = {&query, given.indices ? &ids.all : NULL, given.k, effort()};
     WG_TRY(run_search(input, index, request, &search));
