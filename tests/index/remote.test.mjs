@@ -63,16 +63,22 @@ test('overlapping searches give their own hits, and a repeated one makes no requ
 
 test('maxRequests bounds a whole search, with its calls to a cache', async (t) => {
   const { url, requests } = await host(t);
+  // A cache is written in the background, so its calls can be counted only after closing.
+  async function requestsOfVisit(maxRequests, cache, use) {
+    requests.length = 0;
+    const index = await wg.openIndex(url, { maxRequests, cache });
+    await use?.(index);
+    await index.close();
+    return requests.length + (cache?.calls ?? 0);
+  }
   for (const maxRequests of [4, 5, 9, 20, 45]) {
-    for (const ids of [undefined, IDS, IDS.slice(0, 200)]) {
-      for (const cache of [undefined, memoryCache()]) {
-        const index = await wg.openIndex(url, { maxRequests, cache });
-        await sleep(cache ? 5 : 0); // the cache is written in the background
-        const count = () => requests.length + (cache?.calls ?? 0);
-        const opening = count();
-        assert.deepEqual(await index.search(QUERY, { ids }), await local.search(QUERY, { ids }));
-        await index.close();
-        assert.ok(count() - opening <= maxRequests, `${count() - opening} of ${maxRequests}`);
+    for (const newCache of [() => undefined, memoryCache]) {
+      const opening = await requestsOfVisit(maxRequests, newCache());
+      for (const ids of [undefined, IDS, IDS.slice(0, 200)]) {
+        const visit = await requestsOfVisit(maxRequests, newCache(), async (index) =>
+          assert.deepEqual(await index.search(QUERY, { ids }), await local.search(QUERY, { ids })),
+        );
+        assert.ok(visit - opening <= maxRequests, `${visit - opening} of ${maxRequests}`);
       }
     }
   }
