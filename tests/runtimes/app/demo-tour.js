@@ -35,7 +35,7 @@ export async function tour() {
 
   location.hash = 'tables';
   await type(/^Rows to look up/, '900');
-  await find('th', /900$/);
+  await find('th', /\b900$/);
   seen.row = texts('.value');
   await type(/^Nearest to row/, '1893');
   await press(/^Find$/);
