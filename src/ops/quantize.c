@@ -15,16 +15,12 @@ static bool has_own_scales(wg_dtype dtype) {
   return dtype == WG_INT8 || dtype == WG_INT4;
 }
 
-static bool is_rowwise(wg_dtype dtype) {
-  return dtype == WG_ROWWISE8 || dtype == WG_ROWWISE4;
-}
-
 static wg_status check_options(const wg_quantize_options *options) {
   const wg_dtype dtype = options->dtype;
   WG_TRY(wg_tensor_check(&(wg_tensor){.dtype = dtype, .shape = {1, {256}}}));
-  WG_REQUIRE(has_own_scales(dtype) || is_rowwise(dtype) || (dtype >= WG_Q4_0 && dtype <= WG_Q8_0) ||
-                 dtype == WG_FLOAT32 || dtype == WG_FLOAT16 || dtype == WG_BFLOAT16 ||
-                 dtype == WG_BOOL,
+  WG_REQUIRE(has_own_scales(dtype) || wg_is_rowwise(dtype) ||
+                 (dtype >= WG_Q4_0 && dtype <= WG_Q8_0) || dtype == WG_FLOAT32 ||
+                 dtype == WG_FLOAT16 || dtype == WG_BFLOAT16 || dtype == WG_BOOL,
              WG_UNSUPPORTED_TYPE,
              "quantize gives int8, int4, q8_0, q4_0, q4_1, q5_0, q5_1, rowwise8, rowwise4, "
              "float32, float16, bfloat16 or bits, not %s",
@@ -127,7 +123,7 @@ static void encode_row(const wg_tensor *out, size_t row, const float *values, si
     memcpy(to, values, row_bytes);
   } else if (dtype == WG_UINT8) {
     wg_encode_signs(to, values, width);
-  } else if (is_rowwise(dtype)) {
+  } else if (wg_is_rowwise(dtype)) {
     wg_encode_rowwise(to, dtype, values, width, spare);
   } else if (!wg_is_gguf(dtype)) {
     wg_encode_halves((uint16_t *)to, dtype, values, width);
@@ -179,7 +175,7 @@ static size_t first_not_finite(const float *values, size_t width) {
 // Finds the value that made a block's scale or minimum overflow, which spoils the whole block. A
 // row-wise row is one block.
 static size_t overflow_in_block(wg_dtype dtype, const float *values, size_t width, size_t column) {
-  const size_t block = is_rowwise(dtype) ? width : (size_t)wg_block_elements(dtype);
+  const size_t block = wg_is_rowwise(dtype) ? width : (size_t)wg_block_elements(dtype);
   column -= column % block;
   const wg_extremes range = wg_find_extremes(values + column, block);
   const bool stores_min = dtype == WG_Q4_1 || dtype == WG_Q5_1 || dtype == WG_ROWWISE4;

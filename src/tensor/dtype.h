@@ -42,10 +42,14 @@ static inline bool wg_is_gguf(wg_dtype dtype) {
   return wg_dtypes[dtype].kind == WG_KIND_GGUF;
 }
 
+static inline bool wg_is_rowwise(wg_dtype dtype) {
+  return wg_dtypes[dtype].kind == WG_KIND_ROWWISE;
+}
+
 // Whether the type stores its scales inside its data. The last axis of such a tensor can be cut
 // only between blocks.
 static inline bool wg_holds_scales(wg_dtype dtype) {
-  return wg_is_gguf(dtype) || wg_dtypes[dtype].kind == WG_KIND_ROWWISE;
+  return wg_is_gguf(dtype) || wg_is_rowwise(dtype);
 }
 
 static inline bool wg_is_float8(wg_dtype dtype) {

@@ -79,7 +79,7 @@ static bool describe_codes(wg_tiler *tiler) {
   if (layout->irregular || layout->span != layout->width) return false;
   if (tile->group % MIN_COLUMNS || tile->group > WG_MAX_GROUP) return false;
   tile->values.step = tile->group >> traits->block_shift;
-  if (traits->kind == WG_KIND_ROWWISE) {
+  if (wg_is_rowwise(table->dtype)) {
     const uint8_t *tail = tiler->values.first + layout->bytes - traits->tail_bytes;
     tiler->scales = (wg_strided){tail, layout->bytes};
     tiler->biases = (wg_strided){tail + traits->tail_bytes / 2, layout->bytes};
