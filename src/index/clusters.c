@@ -73,7 +73,7 @@ static const float *features_of(wg_clusters *clusters, const float *point, float
   const size_t columns = wg_ivf_columns(clusters->index);
   float *features = memcpy(clusters->features, point, columns * sizeof *point);
   wg_normalize(features, columns);
-  const float length = (float)sqrt(wg_sums(point, point, columns).squares) + 0x1p-10F;
+  const float length = wg_length_of(point, columns) + 0x1p-10F;
   // Under the other metrics, the prior follows from the length.
   const float relative_prior = clusters->index->metric == WG_METRIC_DOT ? prior / length : 0;
   for (size_t i = 0; i < COPIES; i++) {

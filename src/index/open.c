@@ -26,7 +26,7 @@ static wg_status measure_centroids(wg_ivf *index, wg_arena *arena) {
   WG_TAKE(arena, index->centroid_lengths, (int64_t)index->list_count);
   for (size_t list = 0; list < index->list_count; list++) {
     wg_decode_centroid(index, list, centroid);
-    index->centroid_lengths[list] = (float)sqrt(wg_sums(centroid, centroid, columns).squares);
+    index->centroid_lengths[list] = wg_length_of(centroid, columns);
   }
   return WG_OK;
 }

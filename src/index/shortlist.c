@@ -112,7 +112,7 @@ wg_status wg_shortlist_start(wg_shortlist *shortlist, const wg_ivf *index, wg_ve
   WG_TAKE(arena, point, (int64_t)columns);
   WG_TAKE(arena, shortlist->estimator.tables, (int64_t)columns / 8);
   const float weight = wg_point_of_query(index, query, point);
-  shortlist->query_length = (float)sqrt(wg_sums(point, point, columns).squares);
+  shortlist->query_length = wg_length_of(point, columns);
   wg_estimator_start(&shortlist->estimator, point, weight);
   WG_TRY(score_centroids(shortlist, point, arena));
 

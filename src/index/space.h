@@ -7,11 +7,17 @@
 // query's.
 #pragma once
 
+#include <math.h>
+
 #include "index/layout.h"
 #include "kernels/kernels.h"
 
 static inline wg_exact_sums wg_sums(const float *a, const float *b, size_t width) {
   return wg_sum_exactly((wg_vector){a, NULL}, (wg_vector){b, NULL}, width);
+}
+
+static inline float wg_length_of(const float *vector, size_t width) {
+  return (float)sqrt(wg_sums(vector, vector, width).squares);
 }
 
 // Sets the origin and the spread from `count` rows. It takes medians, which a few wild rows cannot
