@@ -8,6 +8,11 @@ typedef struct {
   bool python;  // also allows tuples, single quotes and a last comma
 } wg_literal;
 
+// Starts on the JSON that is all of a source.
+static inline wg_literal wg_json_of(wg_source *source) {
+  return (wg_literal){.cursor = {.source = source, .end = source->size}};
+}
+
 static inline bool wg_is_space(int byte) {
   return byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t';
 }

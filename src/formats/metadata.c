@@ -16,7 +16,7 @@ wg_status wg_check_metadata(wg_text json) {
              "metadata takes %zu bytes, and a header must be under %d MiB", json.length,
              WG_MAX_HEADER_BYTES >> 20);
   wg_source source = wg_source_of(json.bytes, json.length);
-  wg_literal in = {.cursor = {.source = &source, .end = source.size}};
+  wg_literal in = wg_json_of(&source);
   wg_text key = WG_TEXT(100);
   for (int i = 0; wg_literal_member(&in, &key, i) && wg_cursor_good(&in.cursor); i++) {
     WG_REQUIRE(!wg_is_own_key(&key), WG_INVALID_ARGUMENT,
@@ -52,7 +52,7 @@ void wg_metadata_add(wg_text *json, wg_source *source, wg_range member) {
 bool wg_metadata_find(wg_text json, const char *key, wg_text *value) {
   if (!json.length) return false;
   wg_source source = wg_source_of(json.bytes, json.length);
-  wg_literal in = {.cursor = {.source = &source, .end = source.size}};
+  wg_literal in = wg_json_of(&source);
   wg_literal found = {0};
   wg_text name = WG_TEXT(WG_MAX_SOUGHT_KEY_BYTES);
   for (int i = 0; wg_literal_member(&in, &name, i); i++) {

@@ -277,10 +277,7 @@ static wg_status read_declaration(json_reader *json) {
 
 static wg_status declare_all(wg_file *file, const char *text, size_t length, bool saved) {
   wg_source source = wg_source_of(text, length);
-  json_reader json = {file,
-                      {.cursor = {.source = &source, .end = source.size}},
-                      {malloc(length + 1), length, 0},
-                      saved};
+  json_reader json = {file, wg_json_of(&source), {malloc(length + 1), length, 0}, saved};
   WG_REQUIRE(json.word.bytes, WG_OUT_OF_MEMORY, "no memory is left for the header");
   wg_status status = WG_OK;
   for (int i = 0; status == WG_OK && wg_literal_member(&json.in, &json.word, i); i++) {
