@@ -2,14 +2,14 @@
 import type { Handle } from '../core/wasm/abi.js';
 import { invalid, show } from '../errors.js';
 import type { FileRuntime } from './abi.js';
-import { namedEntries } from './tables.js';
+import { isEncodable, namedEntries } from './tables.js';
 
 /** Strings by name. */
 export type Metadata = Readonly<Record<string, string>> | ReadonlyMap<string, string>;
 
-/** @internal Half a surrogate pair has no UTF-8. */
+/** @internal */
 export function checkEncodable(text: string, name: string): void {
-  if (/\p{Cs}/u.test(text)) invalid(`${name} has half a surrogate pair, which a file cannot hold`);
+  if (!isEncodable(text)) invalid(`${name} has half a surrogate pair, which a file cannot hold`);
 }
 
 /** @internal As `save_metadata` takes it. */

@@ -18,6 +18,9 @@ export interface TableDeclaration {
 
 const FIELDS = ['dtype', 'scale', 'zeroPoint', 'bias', 'blockSize'];
 
+/** @internal Half a surrogate pair has no UTF-8. */
+export const isEncodable = (text: string): boolean => !/\p{Cs}/u.test(text);
+
 /** @internal The entries of an object, or of a Map, whose keys are names that a file can hold. */
 export function namedEntries(given: unknown, what: string): [string, unknown][] {
   const kind = show(given);
@@ -27,8 +30,7 @@ export function namedEntries(given: unknown, what: string): [string, unknown][] 
   const entries =
     kind === 'Map' ? [...(given as Map<string, unknown>)] : Object.entries(given as object);
   for (const [name] of entries) {
-    // Half a surrogate pair has no UTF-8.
-    if (typeof name !== 'string' || /\p{Cs}/u.test(name))
+    if (typeof name !== 'string' || !isEncodable(name))
       invalid(`a file cannot hold the name ${show(name)}`);
   }
   return entries;
