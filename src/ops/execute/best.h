@@ -8,8 +8,8 @@
 typedef struct {
   double merit;
   uint32_t id;
-  uint32_t
-      slot;  // differs for each hit of a heap, so a caller can keep more about them in an array
+  // It differs for each hit of a heap, so a caller can keep more about them in an array.
+  uint32_t slot;
 } wg_hit;
 
 // Fills a heap with placeholders that any row beats.
