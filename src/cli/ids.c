@@ -32,10 +32,10 @@ static wg_status widen(const wg_tensor *array, cli_list *list) {
 }
 
 static wg_status read_array(const wg_host *host, int64_t size, bool bags, wg_tensor *array) {
-  wg_file file = {.source.size = size};
+  wg_directory file = {.source.size = size};
   const wg_entry *entry;
   WG_TRY(wg_host_open(host, &file));
-  WG_TRY(wg_file_find(&file, NULL, 0, &entry));
+  WG_TRY(wg_directory_find(&file, NULL, 0, &entry));
   *array = entry->stored.tensor;
   const int64_t count = wg_tensor_elements(array);
   // NumPy makes an empty list float64.

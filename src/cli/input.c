@@ -83,7 +83,7 @@ wg_status cli_open_directory(cli_input *input, const char *path) {
 }
 
 static wg_status find(const cli_input *input, const char *name, const wg_entry **entry) {
-  return wg_file_find(&input->directory, name, name ? strlen(name) : 0, entry);
+  return wg_directory_find(&input->directory, name, name ? strlen(name) : 0, entry);
 }
 
 // A zero point may be an integer, if no tensor has that name.

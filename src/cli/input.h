@@ -39,7 +39,7 @@ typedef struct {
   wg_host host;
   cli_file part;       // only one is open at a time, since a model may have thousands
   size_t part_number;  // 0 while none is open
-  wg_file directory;
+  wg_directory directory;
   const wg_entry *entry;    // the tensor that `cli_open_table` chose
   const wg_stored *table;   // its `stored`
   int64_t loaded, to_load;  // for progress, while something large is read whole

@@ -76,7 +76,7 @@ static wg_status run_and_free(const wg_host *host, wg_job *job) {
   return status;
 }
 
-wg_status wg_host_open(const wg_host *host, wg_file *file) {
+wg_status wg_host_open(const wg_host *host, wg_directory *file) {
   wg_open open;
   wg_open_begin(&open, file);
   return run_and_free(host, &open.job);

@@ -30,8 +30,9 @@ wg_status wg_host_run(const wg_host *host, wg_job *job);
 // Reads a range whose offset counts from the start of the first file.
 wg_status wg_host_read(const wg_host *host, wg_range range, void *into);
 
-// `file` is as formats/file.h starts it. The caller ends with `wg_file_free`, also after a failure.
-wg_status wg_host_open(const wg_host *host, wg_file *file);
+// `file` is as formats/file.h starts it. The caller ends with `wg_directory_free`, also after a
+// failure.
+wg_status wg_host_open(const wg_host *host, wg_directory *file);
 
 // As `wg_load_begin` takes `into`.
 wg_status wg_host_load_into(const wg_host *host, const wg_stored *stored, const wg_tensor *into);

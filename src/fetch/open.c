@@ -6,7 +6,7 @@
 enum { FEW_PARTS = 16 };
 
 // A chunk may reach from one part into the next.
-static wg_status want_header(wg_job *job, wg_file *file) {
+static wg_status want_header(wg_job *job, wg_directory *file) {
   wg_source *source = &file->source;
   for (const wg_chunk *wanted; (wanted = wg_source_next_wanted(source));) {
     for (int64_t done = 0; done < (int64_t)wanted->length;) {
@@ -31,7 +31,7 @@ static wg_status want_sizes(wg_open *open) {
 
 static wg_status step(wg_job *job) {
   wg_open *open = (wg_open *)job;
-  wg_file *file = open->file;
+  wg_directory *file = open->file;
   for (size_t i = 0; open->sizes && i < file->parts.count; i++) {
     WG_TRY(wg_part_set_size(&file->parts.items[i], open->sizes[i]));
   }
@@ -40,7 +40,7 @@ static wg_status step(wg_job *job) {
   job->done = open->parsed;
   if (job->done) return WG_OK;
 
-  WG_TRY(wg_file_parse(file));
+  WG_TRY(wg_directory_parse(file));
   if (file->source.wanting) return want_header(job, file);
   open->parsed = !file->wants_sizes;
   // Shards need their sizes to be read at all. External data is only checked against its size.
@@ -48,7 +48,7 @@ static wg_status step(wg_job *job) {
   return file->wants_sizes || checks ? want_sizes(open) : WG_OK;
 }
 
-void wg_open_begin(wg_open *open, wg_file *file) {
+void wg_open_begin(wg_open *open, wg_directory *file) {
   *open = (wg_open){wg_job_of(step), .file = file};
   // The readers have already chosen how far to read ahead.
   open->job.max_gap = 0;

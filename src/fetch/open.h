@@ -6,10 +6,10 @@
 
 typedef struct {
   wg_job job;
-  wg_file *file;
+  wg_directory *file;
   int64_t *sizes;  // of the parts, during the round that asks for them
   bool parsed;
 } wg_open;
 
-// `file` is as `wg_file_parse` starts from it.
-void wg_open_begin(wg_open *open, wg_file *file);
+// `file` is as `wg_directory_parse` starts from it.
+void wg_open_begin(wg_open *open, wg_directory *file);

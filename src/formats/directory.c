@@ -19,12 +19,13 @@ static int by_name(const void *a, const void *b) {
   return memcmp(first->name, second->name, first->name_length);
 }
 
-void wg_file_sort(wg_file *file) {
+void wg_directory_sort(wg_directory *file) {
   for (size_t i = 0; i < file->count; i++) file->by_name[i] = &file->entries[i];
   qsort((void *)file->by_name, file->count, sizeof *file->by_name, by_name);
 }
 
-const wg_entry *wg_file_named(const wg_file *file, const char *name, size_t length, size_t copy) {
+const wg_entry *wg_directory_named(const wg_directory *file, const char *name, size_t length,
+                                   size_t copy) {
   const wg_entry *wanted = &(wg_entry){.name = (char *)name, .name_length = length};
   wg_entry **sorted = file->by_name;
   size_t low = 0;
@@ -42,19 +43,19 @@ const wg_entry *wg_file_named(const wg_file *file, const char *name, size_t leng
 
 // Writes the entry's position in brackets after its name. `name_length` is updated later, to keep
 // `by_name` sorted. If the new name is taken, adding the count of entries keeps the number unique.
-static void add_suffix(const wg_file *file, const wg_entry *entry) {
+static void add_suffix(const wg_directory *file, const wg_entry *entry) {
   wg_text name = {entry->name, entry->name_length + WG_NAME_SPARE_BYTES, 0};
   int64_t number = entry - file->entries;
   do {
     name.length = entry->name_length;
     wg_text_print(&name, "[%lld]", (long long)number);
     number += (int64_t)file->count;
-  } while (wg_file_named(file, name.bytes, name.length, 0));
+  } while (wg_directory_named(file, name.bytes, name.length, 0));
   wg_text_put(&name, '\0');
 }
 
-wg_status wg_file_index(wg_file *file) {
-  wg_file_sort(file);
+wg_status wg_directory_index(wg_directory *file) {
+  wg_directory_sort(file);
   wg_entry **sorted = file->by_name;
   bool renamed = false;
   for (size_t i = 1; i < file->count; i++) {
@@ -69,11 +70,11 @@ wg_status wg_file_index(wg_file *file) {
   for (wg_entry *entry = file->entries; entry < file->entries + file->count; entry++) {
     entry->name_length += strlen(entry->name + entry->name_length);
   }
-  return renamed ? wg_file_index(file) : WG_OK;
+  return renamed ? wg_directory_index(file) : WG_OK;
 }
 
 // Suggests the largest tensors' names, since a table is usually among them.
-static wg_status suggest_names(const wg_file *file) {
+static wg_status suggest_names(const wg_directory *file) {
   const wg_entry *shown[SUGGESTED_NAMES] = {0};
   for (size_t i = 0; i < file->count; i++) {
     const wg_entry *entry = &file->entries[i];
@@ -95,7 +96,7 @@ static wg_status suggest_names(const wg_file *file) {
                  file->count > SUGGESTED_NAMES ? ", ..." : "");
 }
 
-static wg_status refuse_unsupported(const wg_file *file, const wg_entry *entry) {
+static wg_status refuse_unsupported(const wg_directory *file, const wg_entry *entry) {
   const char *reason = entry->stored.unsupported;
   wg_set_message("there is no support for %s", reason);
   if (!memcmp(reason, "type ", strlen("type "))) {
@@ -112,16 +113,18 @@ static wg_status refuse_unsupported(const wg_file *file, const wg_entry *entry) 
   return wg_blame_tensor(WG_UNSUPPORTED_TYPE, entry->name, entry->name_length);
 }
 
-wg_status wg_file_find(const wg_file *file, const char *name, size_t length,
-                       const wg_entry **found) {
-  *found = name ? wg_file_named(file, name, length, 0) : file->count == 1 ? file->entries : NULL;
+wg_status wg_directory_find(const wg_directory *file, const char *name, size_t length,
+                            const wg_entry **found) {
+  *found = name               ? wg_directory_named(file, name, length, 0)
+           : file->count == 1 ? file->entries
+                              : NULL;
   if (*found) return (*found)->stored.unsupported[0] ? refuse_unsupported(file, *found) : WG_OK;
   wg_set_message("name a tensor");
   if (name) wg_set_message("no tensor is named \"%.*s\"", wg_quoted(length), name);
   return suggest_names(file);
 }
 
-bool wg_file_metadata(const wg_file *file, const char *key, wg_text *value) {
+bool wg_directory_metadata(const wg_directory *file, const char *key, wg_text *value) {
   return wg_metadata_find(file->own_metadata, key, value) ||
          wg_metadata_find(file->metadata, key, value);
 }

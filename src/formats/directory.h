@@ -16,21 +16,22 @@ typedef struct {
   wg_entry **by_name;
   size_t count;
   bool has_job;  // the ABI has made the job that opens it
-} wg_file;
+} wg_directory;
 
 // Fills `by_name`, and allows a name to be used twice.
-void wg_file_sort(wg_file *file);
+void wg_directory_sort(wg_directory *file);
 
 // Returns one of the entries of a name, counted from 0, or NULL past the last.
-const wg_entry *wg_file_named(const wg_file *file, const char *name, size_t length, size_t copy);
+const wg_entry *wg_directory_named(const wg_directory *file, const char *name, size_t length,
+                                   size_t copy);
 
 // Fills `by_name`. A name that is used twice is refused, or in a model made unique.
-wg_status wg_file_index(wg_file *file);
+wg_status wg_directory_index(wg_directory *file);
 
 // Finds a tensor, and fails if it cannot be read. A NULL name stands for the file's only tensor.
-wg_status wg_file_find(const wg_file *file, const char *name, size_t length,
-                       const wg_entry **found);
+wg_status wg_directory_find(const wg_directory *file, const char *name, size_t length,
+                            const wg_entry **found);
 
 // Appends the value of a key of the metadata, which may be one of our own, and returns whether the
 // file has it. The key must be at most WG_MAX_SOUGHT_KEY_BYTES long.
-bool wg_file_metadata(const wg_file *file, const char *key, wg_text *value);
+bool wg_directory_metadata(const wg_directory *file, const char *key, wg_text *value);

@@ -13,7 +13,7 @@ static int by_offset(const void *a, const void *b) {
 }
 
 // Checks that a part's entries lie inside it and do not overlap, and adds its start to each offset.
-static wg_status place(wg_file *file, size_t first, size_t end) {
+static wg_status place(wg_directory *file, size_t first, size_t end) {
   wg_entry **sorted = file->by_name;  // borrowed, since it is filled later
   for (size_t i = first; i < end; i++) sorted[i - first] = &file->entries[i];
   qsort((void *)sorted, end - first, sizeof *sorted, by_offset);
@@ -34,20 +34,20 @@ static wg_status place(wg_file *file, size_t first, size_t end) {
 }
 
 // A saved description covers only its own shard, since another may hold tensors of the same names.
-static wg_status apply_description(const wg_file *file, wg_listing *listing, size_t first) {
+static wg_status apply_description(const wg_directory *file, wg_listing *listing, size_t first) {
   const wg_text json = listing->tables;
   if (!json.length) return WG_OK;
   listing->tables.length = 0;
-  wg_file shard = {.format = WG_SAFETENSORS,
-                   .entries = file->entries + first,
-                   .by_name = file->by_name,
-                   .count = listing->count - first};
-  WG_TRY(wg_file_index(&shard));
+  wg_directory shard = {.format = WG_SAFETENSORS,
+                        .entries = file->entries + first,
+                        .by_name = file->by_name,
+                        .count = listing->count - first};
+  WG_TRY(wg_directory_index(&shard));
   return wg_declare_saved(&shard, &json);
 }
 
 // Lists the file that the source points at, and sets `format`. A shard must not change it.
-static wg_status list_one(wg_file *file, wg_listing *listing, wg_format *format) {
+static wg_status list_one(wg_directory *file, wg_listing *listing, wg_format *format) {
   wg_source *source = &file->source;
   const wg_format expected = *format;
   const size_t first = listing->count;
@@ -64,7 +64,7 @@ static wg_status list_one(wg_file *file, wg_listing *listing, wg_format *format)
 
 // The shards share one source and one listing, so the limits hold for all of them together, and
 // one pass asks for bytes of each.
-static wg_status list_shards(wg_file *file, wg_listing *listing) {
+static wg_status list_shards(wg_directory *file, wg_listing *listing) {
   wg_source *source = &file->source;
   const int64_t size = source->size;
   wg_status status = WG_OK;
@@ -94,7 +94,7 @@ static wg_status list_shards(wg_file *file, wg_listing *listing) {
   return WG_OK;
 }
 
-static wg_status list(wg_file *file, wg_listing *listing) {
+static wg_status list(wg_directory *file, wg_listing *listing) {
   wg_parts *parts = &file->parts;
   listing->parts = parts->own_name ? parts : NULL;
   WG_TRY(list_one(file, listing, &file->format));
@@ -107,7 +107,7 @@ static wg_status list(wg_file *file, wg_listing *listing) {
 }
 
 // Leaves out the tensors that were saved as the scales, zero points or biases of others.
-static void drop_arrays(wg_file *file) {
+static void drop_arrays(wg_directory *file) {
   const size_t count = file->count;
   file->count = 0;
   for (size_t i = 0; i < count; i++) {
@@ -124,7 +124,7 @@ static wg_text take_text(char **next, const wg_text *measured) {
 }
 
 // One allocation holds the entries, the pointers that sort them, the names and the three texts.
-static wg_status fill_directory(wg_file *file, const wg_listing *counted) {
+static wg_status fill_directory(wg_directory *file, const wg_listing *counted) {
   const size_t count = counted->count;
   const size_t text_bytes =
       counted->tables.length + counted->metadata.length + counted->own_metadata.length + 3;
@@ -144,10 +144,10 @@ static wg_status fill_directory(wg_file *file, const wg_listing *counted) {
   drop_arrays(file);
   file->metadata = listing.metadata;
   file->own_metadata = listing.own_metadata;
-  return wg_file_index(file);
+  return wg_directory_index(file);
 }
 
-wg_status wg_file_parse(wg_file *file) {
+wg_status wg_directory_parse(wg_directory *file) {
   wg_source *source = &file->source;
   wg_listing counted = {0};
   wg_status status = list(file, &counted);
@@ -164,9 +164,9 @@ wg_status wg_file_parse(wg_file *file) {
   return status;
 }
 
-void wg_file_free(wg_file *file) {
+void wg_directory_free(wg_directory *file) {
   wg_source_free(&file->source);
   wg_parts_free(&file->parts);
   free(file->entries);
-  *file = (wg_file){0};
+  *file = (wg_directory){0};
 }

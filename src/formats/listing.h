@@ -27,11 +27,11 @@ typedef struct {
   wg_text name;          // of the tensor being read
   char name_start[100];  // where that goes while counting
   wg_text tables;        // the declarations that the file itself makes, for tables.h
-  wg_text metadata;      // these two are as in wg_file
+  wg_text metadata;      // these two are as in wg_directory
   wg_text own_metadata;
   wg_parts *parts;      // for the other files that this one names; NULL if none can be opened
   bool sharded;         // the parts have headers, with more tensors
-  bool has_metadata;    // as in wg_file
+  bool has_metadata;    // as in wg_directory
   wg_shard_keys shard;  // what the shard being read must say of itself
 } wg_listing;
 

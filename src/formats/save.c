@@ -73,9 +73,10 @@ static int64_t lay_out(wg_format format, wg_entry *entries, size_t count, int64_
 
 // Refuses a header that we could not open again, such as one that uses a name twice.
 static wg_status check_opens(const wg_header *header) {
-  wg_file file = {.source = {.size = header->file_bytes, .whole = (const uint8_t *)header->bytes}};
-  const wg_status status = wg_file_parse(&file);
-  wg_file_free(&file);
+  wg_directory file = {
+      .source = {.size = header->file_bytes, .whole = (const uint8_t *)header->bytes}};
+  const wg_status status = wg_directory_parse(&file);
+  wg_directory_free(&file);
   return status == WG_BAD_FILE ? WG_INVALID_ARGUMENT : status;
 }
 

@@ -205,7 +205,7 @@ wg_status wg_declare(const wg_entry *table, const wg_declaration *declaration) {
 // ---- From JSON ----------------------------------------------------------------------------------
 
 typedef struct {
-  wg_file *file;
+  wg_directory *file;
   wg_literal in;
   wg_text word;  // large enough for any string of the JSON
   bool saved;
@@ -214,7 +214,7 @@ typedef struct {
 // Finds the tensor that the latest word names.
 static wg_status find_named(const json_reader *json, const wg_entry **entry) {
   WG_TRY(wg_cursor_check(&json->in.cursor));
-  return wg_file_find(json->file, json->word.bytes, json->word.length, entry);
+  return wg_directory_find(json->file, json->word.bytes, json->word.length, entry);
 }
 
 static int64_t read_integer(wg_literal *in) {
@@ -275,7 +275,7 @@ static wg_status read_declaration(json_reader *json) {
   return wg_declare(table, &declared);
 }
 
-static wg_status declare_all(wg_file *file, const char *text, size_t length, bool saved) {
+static wg_status declare_all(wg_directory *file, const char *text, size_t length, bool saved) {
   wg_source source = wg_source_of(text, length);
   json_reader json = {file, wg_json_of(&source), {malloc(length + 1), length, 0}, saved};
   WG_REQUIRE(json.word.bytes, WG_OUT_OF_MEMORY, "no memory is left for the header");
@@ -287,11 +287,11 @@ static wg_status declare_all(wg_file *file, const char *text, size_t length, boo
   return status == WG_OK ? wg_literal_finish(&json.in) : status;
 }
 
-wg_status wg_declare_tables(wg_file *file, const char *json, size_t length) {
+wg_status wg_declare_tables(wg_directory *file, const char *json, size_t length) {
   return declare_all(file, json, length, false);
 }
 
-wg_status wg_declare_saved(wg_file *file, const wg_text *json) {
+wg_status wg_declare_saved(wg_directory *file, const wg_text *json) {
   WG_REQUIRE(declare_all(file, json->bytes, json->length, true) == WG_OK, WG_BAD_FILE,
              "its __metadata__ does not match its tensors: %s", wg_error_message());
   return WG_OK;

@@ -15,11 +15,11 @@ typedef struct {
   wg_quant quant;      // if it has a form, it is used as it is, and `block_size` is not
 } wg_declaration;
 
-// Changes an entry, which has come from `wg_file_find`, or fails and leaves it as it was.
+// Changes an entry, which has come from `wg_directory_find`, or fails and leaves it as it was.
 wg_status wg_declare(const wg_entry *table, const wg_declaration *declaration);
 
 // The same, from the JSON of the option `tables`: a map from names to declarations.
-wg_status wg_declare_tables(wg_file *file, const char *json, size_t length);
+wg_status wg_declare_tables(wg_directory *file, const char *json, size_t length);
 
 // The same for a saved file's description, which also sets `is_array` on the arrays.
-wg_status wg_declare_saved(wg_file *file, const wg_text *json);
+wg_status wg_declare_saved(wg_directory *file, const wg_text *json);

@@ -108,19 +108,19 @@ wg_status wg_ivf_lay_out(wg_ivf *index, wg_header *header) {
 
 // ---- Reading ------------------------------------------------------------------------------------
 
-bool wg_is_ivf(const wg_file *file) {
-  return wg_file_metadata(file, VERSION_KEY, &(wg_text){0});
+bool wg_is_ivf(const wg_directory *file) {
+  return wg_directory_metadata(file, VERSION_KEY, &(wg_text){0});
 }
 
-static wg_status read_metadata(wg_ivf *index, const wg_file *file) {
+static wg_status read_metadata(wg_ivf *index, const wg_directory *file) {
   wg_text word = WG_TEXT(20);
-  WG_REQUIRE(wg_file_metadata(file, VERSION_KEY, &word) && !file->parts.count, WG_BAD_FILE,
+  WG_REQUIRE(wg_directory_metadata(file, VERSION_KEY, &word) && !file->parts.count, WG_BAD_FILE,
              "the file is not an index: make one with buildIndex, or the verb index");
   WG_REQUIRE(wg_text_is(&word, VERSION), WG_BAD_FILE,
              "the index needs a newer wasm-gather: its version is %.*s, not " VERSION,
              (int)wg_text_kept(&word), word.bytes);
   word.length = 0;
-  wg_file_metadata(file, METRIC_KEY, &word);
+  wg_directory_metadata(file, METRIC_KEY, &word);
   for (index->metric = 0; index->metric <= WG_METRIC_L2; index->metric++) {
     if (wg_text_is(&word, wg_ivf_metrics[index->metric])) return WG_OK;
   }
@@ -141,12 +141,12 @@ static void read_sizes(wg_ivf *index, const wg_stored *const *stored) {
   if (index->has_records) index->record_bytes = stored[WG_IVF_RECORDS]->tensor.shape.dims[0];
 }
 
-wg_status wg_ivf_describe(wg_ivf *index, const wg_file *file) {
+wg_status wg_ivf_describe(wg_ivf *index, const wg_directory *file) {
   *index = (wg_ivf){0};
   WG_TRY(read_metadata(index, file));
   const wg_stored *stored[WG_IVF_TENSORS];
   for (wg_ivf_tensor tensor = 0; tensor < WG_IVF_TENSORS; tensor++) {
-    const wg_entry *entry = wg_file_named(file, NAMES[tensor], strlen(NAMES[tensor]), 0);
+    const wg_entry *entry = wg_directory_named(file, NAMES[tensor], strlen(NAMES[tensor]), 0);
     // Only the records may be absent, and then no other tensor may stand in their place.
     WG_REQUIRE(entry || (tensor == WG_IVF_RECORDS && file->count == WG_IVF_RECORDS), WG_BAD_FILE,
                "the index is damaged: it has no tensor \"%s\"", NAMES[tensor]);

@@ -113,7 +113,7 @@ wg_status wg_ivf_allocate(wg_ivf *index, wg_arena *arena);
 wg_status wg_ivf_lay_out(wg_ivf *index, wg_header *header);
 
 // Whether a file claims to be an index, of any version.
-bool wg_is_ivf(const wg_file *file);
+bool wg_is_ivf(const wg_directory *file);
 
 // Sets all but the resident tensors from a file's directory, or says why that is not an index's.
-wg_status wg_ivf_describe(wg_ivf *index, const wg_file *file);
+wg_status wg_ivf_describe(wg_ivf *index, const wg_directory *file);

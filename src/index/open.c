@@ -44,7 +44,7 @@ static wg_status step(wg_job *job) {
   return WG_OK;
 }
 
-wg_status wg_ivf_open_begin(wg_ivf_open *open, const wg_file *file) {
+wg_status wg_ivf_open_begin(wg_ivf_open *open, const wg_directory *file) {
   *open = (wg_ivf_open){.job = wg_job_of(step)};
   WG_TRY(wg_ivf_describe(&open->index, file));
   return wg_ivf_allocate(&open->index, &open->job.arena);

@@ -11,4 +11,4 @@ typedef struct {
 } wg_ivf_open;
 
 // The caller ends with `wg_job_free`, also after a failure.
-wg_status wg_ivf_open_begin(wg_ivf_open *open, const wg_file *file);
+wg_status wg_ivf_open_begin(wg_ivf_open *open, const wg_directory *file);

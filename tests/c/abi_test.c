@@ -13,8 +13,8 @@ static bool holds(const wg_resident *result, const float *values, size_t count) 
          memcmp(result->tensor.data, values, count * sizeof *values) == 0;
 }
 
-static wg_file *open_file(const source *from) {
-  wg_file *file = wg_abi_file_new(from->parts[0].size, NULL);
+static wg_directory *open_file(const source *from) {
+  wg_directory *file = wg_abi_file_new(from->parts[0].size, NULL);
   wg_held_job *job = wg_abi_job_open(file);
   CHECK(!wg_abi_job_open(file) && strstr(wg_error_message(), "opened once"));
   CHECK(run_job(job, from) == file);
@@ -60,7 +60,7 @@ static void test_arrays_and_saved_files(void) {
   use_table(descriptor_like(&original->tensor), &arrays);
   for (size_t i = 0; i < COUNT(FORMATS); i++) {
     const source saved = {{save(&original->tensor, FORMATS[i])}};
-    wg_file *file = open_file(&saved);
+    wg_directory *file = open_file(&saved);
     use_table(wg_abi_file_find(file, NULL), &saved);
     wg_abi_file_release(file);
     free(saved.parts[0].bytes);
@@ -99,7 +99,7 @@ static void test_column_major(void) {
   static uint8_t bytes[sizeof HEADER - 1 + 4000];
   memcpy(bytes, HEADER, sizeof HEADER - 1);
   const source from = {{{bytes, sizeof bytes}}};
-  wg_file *file = open_file(&from);
+  wg_directory *file = open_file(&from);
   wg_resident *descriptor = wg_abi_file_find(file, NULL), *ids = ids_of(5, 30);
   wg_held_plan *plan = wg_abi_plan_embedding_lookup(descriptor, &ids->tensor, 0);
   wg_held_job *job = wg_abi_job_lookup(plan, ids, NULL, NULL);

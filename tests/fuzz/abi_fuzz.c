@@ -383,8 +383,8 @@ static span read_fixture(const char *name) {
 }
 
 // Opens `outside`, and chooses one of its tensors as the table.
-static wg_file *open_table(const char *name) {
-  wg_file *file = wg_abi_file_new(outside.parts[0].size, keep(text_of(name)));
+static wg_directory *open_table(const char *name) {
+  wg_directory *file = wg_abi_file_new(outside.parts[0].size, keep(text_of(name)));
   if (!file) return NULL;
   wg_held_job *job = wg_abi_job_open(file);
   EXPECT(!job || !wg_abi_job_open(file));
@@ -400,8 +400,8 @@ static wg_file *open_table(const char *name) {
   return file;
 }
 
-static wg_file *open_and_load(const char *name) {
-  wg_file *file = open_table(name);
+static wg_directory *open_and_load(const char *name) {
+  wg_directory *file = open_table(name);
   wg_held_job *job = table ? wg_abi_job_load(table) : NULL;
   if (job) resident = wg_resident_retain(run_job(job, &outside));
   wg_abi_job_release(job);
@@ -425,7 +425,7 @@ static wg_resident *new_resident(void) {
 
 enum { IN_ARRAYS, IN_SAVED_FILE, IN_FIXTURE, PLACES };
 
-static wg_file *choose_table(int place) {
+static wg_directory *choose_table(int place) {
   static const char *const FORMATS[] = {"safetensors", "safetensors", "gguf", "npy"};
   if (place != IN_FIXTURE) {
     resident = new_resident();
@@ -463,7 +463,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
   keep(text_of("a"));  // which also overwrites what the last input left in the shape buffer
 
   const int place = take(PLACES);
-  wg_file *file = choose_table(place);
+  wg_directory *file = choose_table(place);
   if (table) keep(wg_resident_retain(table));
   for (int trials = 0; table && trials < 8 && input < input_end; trials++) {
     ONE_OF(TRIALS)();

@@ -84,7 +84,7 @@ static wg_status try_search(const wg_host *host, const wg_ivf *index, const floa
 static wg_status open_and_search(index_file file, const float *query, unsigned choices) {
   wg_source source = wg_source_of(file.bytes, file.size);
   const wg_host host = wg_host_of(&source);
-  wg_file directory = {.source.size = source.size};
+  wg_directory directory = {.source.size = source.size};
   wg_ivf_open open = {0};
   wg_status status = wg_host_open(&host, &directory);
   if (status == WG_OK) status = wg_ivf_open_begin(&open, &directory);
@@ -92,7 +92,7 @@ static wg_status open_and_search(index_file file, const float *query, unsigned c
   if (status == WG_OK && open.index.width <= MAX_WIDTH)
     status = try_search(&host, &open.index, query, choices);
   wg_job_free(&open.job);
-  wg_file_free(&directory);
+  wg_directory_free(&directory);
   return status;
 }
 

@@ -85,9 +85,9 @@ static void try_scan(const wg_host *host, const wg_stored *stored, wg_tensor *wh
   wg_job_free(&scan.job);
 }
 
-static void try_tensor(const wg_host *host, const wg_file *file, const wg_entry *entry) {
+static void try_tensor(const wg_host *host, const wg_directory *file, const wg_entry *entry) {
   wg_tensor whole;
-  if (wg_file_find(file, entry->name, entry->name_length, &entry) != WG_OK) return;
+  if (wg_directory_find(file, entry->name, entry->name_length, &entry) != WG_OK) return;
   if (wg_host_load(host, &entry->stored, &whole) == WG_OK && whole.shape.rank > 0 &&
       whole.shape.dims[0] > 0) {
     try_rows(host, &entry->stored, &whole);
@@ -97,14 +97,14 @@ static void try_tensor(const wg_host *host, const wg_file *file, const wg_entry 
 }
 
 // Starts from one page, so that small inputs too take several passes.
-static wg_status parse_in_chunks(const uint8_t *bytes, int64_t size, wg_file *file) {
-  *file = (wg_file){.source.size = size};
+static wg_status parse_in_chunks(const uint8_t *bytes, int64_t size, wg_directory *file) {
+  *file = (wg_directory){.source.size = size};
   wg_source_want(&file->source, 0, 1);
   do {
     for (const wg_chunk *wanted; (wanted = wg_source_next_wanted(&file->source));) {
       memcpy(wanted->bytes, bytes + wanted->offset, wanted->length);
     }
-    WG_TRY(wg_file_parse(file));
+    WG_TRY(wg_directory_parse(file));
   } while (file->source.wanting);
   return WG_OK;
 }
@@ -118,7 +118,7 @@ static wg_status measure_part(void *source, size_t part, int64_t *size) {
 
 // No name leaves the folder, and no read its part, which would leave `source` failed.
 static void try_parts(wg_source *source) {
-  wg_file file = {.source.size = source->size, .parts.own_name = "fuzz-00001-of-00002.gguf"};
+  wg_directory file = {.source.size = source->size, .parts.own_name = "fuzz-00001-of-00002.gguf"};
   wg_host host = wg_host_of(source);
   host.measure = measure_part;
   host.parts = &file.parts;
@@ -140,7 +140,7 @@ static void try_parts(wg_source *source) {
   for (size_t i = 0; reads && i < file.count && i < TENSORS_TRIED; i++) {
     try_tensor(&host, &file, &file.entries[file.count - 1 - i]);
   }
-  wg_file_free(&file);
+  wg_directory_free(&file);
 }
 
 // Gives libFuzzer's verdict: -1 keeps a file of another format out of the corpus.
@@ -153,16 +153,16 @@ static int fuzz_reader(wg_format format, const uint8_t *bytes, size_t size) {
   try_parts(&source);
 
   const wg_host host = wg_host_of(&source);
-  wg_file in_chunks;
-  wg_file at_once = {.source = source};
+  wg_directory in_chunks;
+  wg_directory at_once = {.source = source};
   const wg_status status = parse_in_chunks(bytes, source.size, &in_chunks);
-  expect(status == wg_file_parse(&at_once));
+  expect(status == wg_directory_parse(&at_once));
   if (status == WG_OK) {
     const wg_entry *entry;
     expect(in_chunks.count == at_once.count);
     expect(in_chunks.metadata.length == at_once.metadata.length);
     expect(wg_check_metadata(in_chunks.metadata) == WG_OK);
-    expect((wg_file_find(&at_once, NULL, 0, &entry) == WG_INVALID_ARGUMENT) ==
+    expect((wg_directory_find(&at_once, NULL, 0, &entry) == WG_INVALID_ARGUMENT) ==
            (at_once.count != 1));
     for (size_t i = 0; i < at_once.count && i < TENSORS_TRIED; i++) {
       expect(in_chunks.entries[i].stored.offset == at_once.entries[i].stored.offset);
@@ -170,8 +170,8 @@ static int fuzz_reader(wg_format format, const uint8_t *bytes, size_t size) {
     }
   }
   expect(wg_source_check(&source) == WG_OK);  // nothing outside the file was asked for
-  wg_file_free(&in_chunks);
-  wg_file_free(&at_once);
+  wg_directory_free(&in_chunks);
+  wg_directory_free(&at_once);
   return 0;
 }
 

@@ -21,7 +21,7 @@ typedef struct {
   wg_open open;
 } open_job;
 
-WG_EXPORT(wg_held_job *, job_open)(wg_file *file) {
+WG_EXPORT(wg_held_job *, job_open)(wg_directory *file) {
   if (file->has_job) return wg_no_handle(WG_FAIL(WG_INVALID_ARGUMENT, "a file is opened once"));
   open_job *job = wg_new_handle(sizeof *job);
   if (!job) return NULL;

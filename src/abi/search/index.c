@@ -53,7 +53,7 @@ static void *finish_open(wg_held_job *held, wg_resident *out) {
   return held;
 }
 
-WG_EXPORT(wg_held_job *, job_open_index)(const wg_file *file) {
+WG_EXPORT(wg_held_job *, job_open_index)(const wg_directory *file) {
   index_job *job = wg_new_handle(sizeof *job);
   if (!job) return NULL;
   *job = (index_job){.held = {&job->open.job, .finish = finish_open}};

@@ -67,7 +67,7 @@ static void json_gather(const wg_gather_entry *gather) {
   cli_put("}}");
 }
 
-static void json_file(const wg_file *file, int64_t bytes, const wg_gather_entry *gathers) {
+static void json_file(const wg_directory *file, int64_t bytes, const wg_gather_entry *gathers) {
   cli_print("{\"format\":\"%s\",\"size\":%lld,\"tensors\":[", wg_format_name(file->format),
             (long long)bytes);
   for (const wg_entry *entry = file->entries; entry < file->entries + file->count; entry++) {
@@ -131,7 +131,7 @@ static void put_name(const char *name, size_t length, const wg_stored *stored) {
   cli_put("\n");
 }
 
-static void list_tensors(const wg_file *file) {
+static void list_tensors(const wg_directory *file) {
   const table_row heading = {{"dtype", "shape", "size", "scales"}};
   int widths[COLUMNS] = {0};
   for (size_t i = 0; i < file->count; i++) {
@@ -176,7 +176,7 @@ static void list_gather(const wg_gather_entry *gather) {
   }
 }
 
-static void list_file(const wg_file *file, int64_t bytes, const wg_gather_entry *gathers) {
+static void list_file(const wg_directory *file, int64_t bytes, const wg_gather_entry *gathers) {
   char size[CELL_BYTES];
   spell_size(size, bytes);
   cli_print("%s, %s, %zu tensor%s\n", wg_format_name(file->format), size, file->count,

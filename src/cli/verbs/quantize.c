@@ -113,7 +113,7 @@ static void report(const wg_stored *table, const quantizing *job) {
 
 // Tells whether the output could replace the input and lose nothing but the table's old form.
 static bool loses_nothing_else(const cli_input *input) {
-  const wg_file *file = &input->directory;
+  const wg_directory *file = &input->directory;
   // Another format might not keep the table's name.
   if (cli_format_of(given.output.path) != file->format) return false;
   if (file->count != 1 || file->parts.count || file->has_metadata) return false;

@@ -8,21 +8,22 @@
 // The index is read first for the names of its shards, and again once their tensors are listed.
 typedef struct {
   wg_parts *parts;
-  wg_file *file;    // NULL in the first reading
-  wg_text name;     // of a tensor
-  uint8_t *states;  // one for each entry
+  wg_directory *file;  // NULL in the first reading
+  wg_text name;        // of a tensor
+  uint8_t *states;     // one for each entry
 } index_reader;
 
 enum { UNMAPPED, MAPPED, STALE };
 
 // Marks each copy of the named tensor as the shard's own or as stale.
 static wg_status choose_copy(const index_reader *reader, const wg_file_part *shard) {
-  const wg_file *file = reader->file;
+  const wg_directory *file = reader->file;
   const wg_text *name = &reader->name;
   const wg_entry *chosen = NULL;
   bool stale_array = false;
   const wg_entry *entry;
-  for (size_t copy = 0; (entry = wg_file_named(file, name->bytes, name->length, copy)); copy++) {
+  for (size_t copy = 0; (entry = wg_directory_named(file, name->bytes, name->length, copy));
+       copy++) {
     const size_t position = (size_t)(entry - file->entries);
     WG_REQUIRE(reader->states[position] == UNMAPPED, WG_BAD_FILE, "weight_map names it twice");
     const bool in_shard = position >= shard->first_entry && position < shard->end_entry;
@@ -74,13 +75,13 @@ wg_status wg_list_safetensors_index(wg_source *source, wg_listing *listing) {
   return read_index(source, &(index_reader){.parts = listing->parts});
 }
 
-wg_status wg_apply_weight_map(wg_file *file) {
+wg_status wg_apply_weight_map(wg_directory *file) {
   const size_t count = file->count;
   const size_t max_name = (size_t)file->source.size;
   uint8_t *states = calloc(count + max_name, 1);
   WG_REQUIRE(states, WG_OUT_OF_MEMORY, "no memory is left for the header");
   index_reader reader = {&file->parts, file, {(char *)states + count, max_name, 0}, states};
-  wg_file_sort(file);
+  wg_directory_sort(file);
   const wg_status status = read_index(&file->source, &reader);
   file->count = 0;
   for (size_t i = 0; i < count; i++) {
