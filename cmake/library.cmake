@@ -6,8 +6,8 @@ endif()
 
 option(WG_INSTALL "Install the library, its headers and its CMake package" ${PROJECT_IS_TOP_LEVEL})
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/tensor/*.c src/kernels/*.c src/ops/*.c)
-list(FILTER sources EXCLUDE REGEX "src/tensor/memory[.]c$")  # the caller brings all memory
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} src/*.c)
+list(FILTER sources EXCLUDE REGEX "^src/(abi|cli|graph)/")
 add_library(wasm_gather STATIC ${sources})
 add_library(wasm_gather::wasm_gather ALIAS wasm_gather)
 

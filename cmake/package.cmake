@@ -1,6 +1,7 @@
 # The project's own builds: the package's .wasm files, the unit tests and the fuzzers.
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -Werror -Wconversion -Wshadow)
+add_compile_definitions(WG_COUNT_MEMORY)
 
 if(WG_SANITIZE OR WG_FUZZ)
   set(sanitizers -fsanitize=address,undefined $<$<BOOL:${WG_FUZZ}>:-fsanitize=fuzzer-no-link>

@@ -13,30 +13,37 @@ typedef struct {
   size_t bytes;
 } header;
 
+// The library that programs link keeps no count, since their threads would race for it.
+#ifdef WG_COUNT_MEMORY
 static size_t used;
+
+size_t wg_memory_used(void) {
+  return used;
+}
+
+#define COUNT(change) (used += (change))
+#else
+#define COUNT(change)
+#endif
 
 void *wg_allocate(size_t bytes) {
   const size_t padding = sizeof(header) + CACHE_LINE_BYTES;
   char *block = bytes <= SIZE_MAX - padding ? malloc(bytes + padding) : NULL;
   if (!block) {
-    wg_set_message("linear memory cannot grow by %zu bytes, with %zu in use", bytes, used);
+    wg_set_message("memory cannot grow by %zu bytes", bytes);
     return NULL;
   }
   header *memory = (header *)(block + padding - (uintptr_t)(block + padding) % CACHE_LINE_BYTES);
   memory[-1] = (header){block, bytes};
-  used += bytes;
+  COUNT(bytes);
   return memory;
 }
 
 void wg_free(void *memory) {
   if (!memory) return;
   const header allocation = ((header *)memory)[-1];
-  used -= allocation.bytes;
+  COUNT(-allocation.bytes);
   free(allocation.block);
-}
-
-size_t wg_memory_used(void) {
-  return used;
 }
 
 wg_tensor wg_descriptor_of(const wg_tensor *tensor) {
