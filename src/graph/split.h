@@ -56,5 +56,5 @@ wg_status wg_table_segments(wg_arena *arena, const wg_model_file *file, const wg
                             wg_stored *saved, wg_segments *segments);
 
 // A table of a file that is in memory, as a tensor. Its data may be the file's own, unaligned.
-wg_status wg_table_load(wg_arena *arena, const wg_model_file *file, const wg_stored *table,
-                        wg_tensor *tensor);
+wg_status wg_load_split_table(wg_arena *arena, const wg_model_file *file, const wg_stored *table,
+                              wg_tensor *tensor);

@@ -47,7 +47,7 @@ static void read_tables(const wg_model_file *file, bool in_memory, wg_split_resu
     if (table->reason) continue;
     if (!table->inputs) abort();
     wg_tensor tensor;
-    if (in_memory) wg_table_load(&result->memory, file, &table->table, &tensor);
+    if (in_memory) wg_load_split_table(&result->memory, file, &table->table, &tensor);
     wg_stored saved;
     wg_segments segments = {0};
     if (wg_table_segments(&result->memory, file, &table->table, &saved, &segments) != WG_OK)

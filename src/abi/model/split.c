@@ -44,7 +44,7 @@ WG_EXPORT(const wg_split_table *, split_next_table)(const wg_split_table *previo
 WG_EXPORT(const wg_tensor *, split_table_tensor)(const wg_split_table *table) {
   wg_tensor *tensor = wg_arena_take(&result.memory, 1, sizeof *tensor);
   const wg_status status =
-      tensor ? wg_table_load(&result.memory, &file, &table->table, tensor) : WG_OUT_OF_MEMORY;
+      tensor ? wg_load_split_table(&result.memory, &file, &table->table, tensor) : WG_OUT_OF_MEMORY;
   return wg_handle_if(status, tensor);
 }
 

@@ -67,8 +67,8 @@ wg_status wg_table_segments(wg_arena *arena, const wg_model_file *file, const wg
   return unpack_zero_points(arena, file, saved, segments);
 }
 
-wg_status wg_table_load(wg_arena *arena, const wg_model_file *file, const wg_stored *table,
-                        wg_tensor *tensor) {
+wg_status wg_load_split_table(wg_arena *arena, const wg_model_file *file, const wg_stored *table,
+                              wg_tensor *tensor) {
   *tensor = table->tensor;
   WG_TRY(wg_tensor_check_fits(tensor));
   wg_stored_array array = wg_stored_data(table);
