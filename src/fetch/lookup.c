@@ -107,7 +107,8 @@ static wg_status step(wg_job *job) {
     job->done = true;
     return wg_slices_unpack(&lookup->slices, job);
   }
-  WG_TRY(wg_check_plan_indices(&lookup->asked, lookup->indices));
+  const wg_status status = wg_check_plan_indices(&lookup->asked, lookup->indices);
+  if (status != WG_OK) return wg_label_bounds(status, &lookup->slices.table.stored);
   const size_t count = lookup->mode == WG_FETCH_WHOLE ? 1 : find_slices(lookup);
   if (lookup->mode == WG_FETCH_RESULT) {
     lookup->slices.count = count;

@@ -142,6 +142,8 @@ static wg_status fill_directory(wg_directory *file, const wg_listing *counted) {
   file->has_metadata = listing.has_metadata;
   if (listing.sharded && file->format == WG_SAFETENSORS) WG_TRY(wg_apply_weight_map(file));
   drop_arrays(file);
+  for (size_t i = 0; file->count > 1 && i < file->count; i++)
+    file->entries[i].stored.label = file->entries[i].name;
   file->metadata = listing.metadata;
   file->own_metadata = listing.own_metadata;
   return wg_directory_index(file);

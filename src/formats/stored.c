@@ -84,3 +84,9 @@ wg_status wg_blame_tensor(wg_status status, const char *name, size_t length) {
   if (status == WG_OK) return WG_OK;
   return WG_FAIL(status, "tensor \"%.*s\": %s", wg_quoted(length), name, wg_error_message());
 }
+
+wg_status wg_label_bounds(wg_status status, const wg_stored *table) {
+  if (status != WG_INDEX_OUT_OF_BOUNDS || !table->label) return status;
+  return WG_FAIL(status, "%s, in tensor \"%.*s\"", wg_error_message(),
+                 wg_quoted(strlen(table->label)), table->label);
+}

@@ -35,6 +35,7 @@ typedef struct {
   char unsupported[28];     // if not empty, why it cannot be read; only its shape is valid then
   const char *undecodable;  // if set, why the scales that its model gives it cannot be followed
   int64_t field;            // where an .onnx describes it
+  const char *label;        // its name, if a message needs that to tell it from the file's others
 } wg_stored;
 
 typedef struct {
@@ -99,3 +100,6 @@ static inline int wg_quoted(size_t length) {
 
 // Returns `status`. If that is a failure, it puts a tensor's name before the latest message.
 wg_status wg_blame_tensor(wg_status status, const char *name, size_t length);
+
+// Returns `status`. If an index was out of bounds, it adds the table's label to the message.
+wg_status wg_label_bounds(wg_status status, const wg_stored *table);
