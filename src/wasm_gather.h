@@ -2,7 +2,8 @@
 //
 // An operation takes two steps. `wg_plan_*` validates dtypes, shapes and options, reading no data,
 // and describes the result. `wg_run` checks the indices and fills the result. Neither allocates:
-// the caller asks the plan for sizes and brings the memory.
+// the caller asks the plan for sizes and brings the memory. wasm_gather/files.h does the same
+// operations on tables in files.
 #ifndef WASM_GATHER_H
 #define WASM_GATHER_H
 
@@ -74,6 +75,9 @@ typedef enum {
   WG_UINT2,     // packed as WG_INT2 is
   WG_DTYPE_COUNT,
 } wg_dtype;
+
+// Such as "q4_0".
+const char *wg_dtype_name(wg_dtype dtype);
 
 typedef struct {
   int rank;
@@ -248,6 +252,10 @@ wg_status wg_quantize(const wg_tensor *table, const wg_quantize_options *options
 wg_status wg_nnapi_gather_validate(const wg_operands *in, int *min_api_level);
 wg_status wg_nnapi_gather_prepare(wg_plan *plan, const wg_operands *in, int axis);
 wg_status wg_nnapi_gather_execute(const wg_plan *plan, const wg_operands *in, wg_tensor *out);
+
+// ---- Files --------------------------------------------------------------------------------------
+
+#include "wasm_gather/files.h"
 
 #ifdef __cplusplus
 }

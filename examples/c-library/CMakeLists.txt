@@ -1,7 +1,9 @@
 cmake_minimum_required(VERSION 3.21)
-project(lookup C)
+project(examples C)
 
 find_package(wasm_gather REQUIRED)
 
-add_executable(lookup lookup.c)
-target_link_libraries(lookup PRIVATE wasm_gather::wasm_gather)
+foreach(name lookup search)
+  add_executable(${name} ${name}.c)
+  target_link_libraries(${name} PRIVATE wasm_gather::wasm_gather)
+endforeach()

@@ -36,7 +36,16 @@ static wg_status do_read(const wg_host *host, const wg_read *read, const wg_piec
   return WG_OK;
 }
 
-wg_status wg_host_supply(const wg_host *host, wg_job *job) {
+static wg_status read_each(const wg_host *host, const wg_job *job) {
+  for (size_t i = 0; i < job->count; i++) {
+    const wg_piece *piece = &job->pieces->items[i];
+    WG_TRY(do_read(host, &(wg_read){piece->part, piece->offset, piece->length, .count = 1}, piece,
+                   NULL));
+  }
+  return WG_OK;
+}
+
+static wg_status read_merged(const wg_host *host, wg_job *job) {
   const wg_reads *reads;
   WG_TRY(wg_job_reads(job, READ_BYTES, 0, &reads));
   const wg_read *end = reads->items + reads->count;
@@ -49,6 +58,11 @@ wg_status wg_host_supply(const wg_host *host, wg_job *job) {
   for (const wg_read *read = reads->items; read < end; read++) {
     WG_TRY(do_read(host, read, &job->pieces->items[read->first], buffer));
   }
+  return WG_OK;
+}
+
+wg_status wg_host_supply(const wg_host *host, wg_job *job) {
+  WG_TRY(host->is_memory ? read_each(host, job) : read_merged(host, job));
   return wg_job_mark(job, 0, job->count, WG_PIECE_SUPPLIED);
 }
 
@@ -79,6 +93,7 @@ static wg_status run_and_free(const wg_host *host, wg_job *job) {
 wg_status wg_host_open(const wg_host *host, wg_directory *file) {
   wg_open open;
   wg_open_begin(&open, file);
+  open.max_checked_parts = WG_MAX_PARTS;
   return run_and_free(host, &open.job);
 }
 

@@ -11,6 +11,7 @@ typedef struct {
   // A host that opens parts sets these two.
   wg_status (*measure)(void *context, size_t part, int64_t *size);
   const wg_parts *parts;
+  bool is_memory;  // a read costs no more than its bytes, so pieces do not share one
 } wg_host;
 
 // Reads a file that is held whole.

@@ -2,7 +2,7 @@
 
 #include "tensor/error.h"
 
-// A model with more files of external data than this has each opened on first use.
+// For a host whose requests are costly.
 enum { FEW_PARTS = 16 };
 
 // A chunk may reach from one part into the next.
@@ -44,12 +44,13 @@ static wg_status step(wg_job *job) {
   if (file->source.wanting) return want_header(job, file);
   open->parsed = !file->wants_sizes;
   // Shards need their sizes to be read at all. External data is only checked against its size.
-  const bool checks = wg_formats[file->format].is_model && file->parts.count <= FEW_PARTS;
+  const bool checks =
+      wg_formats[file->format].is_model && file->parts.count <= open->max_checked_parts;
   return file->wants_sizes || checks ? want_sizes(open) : WG_OK;
 }
 
 void wg_open_begin(wg_open *open, wg_directory *file) {
-  *open = (wg_open){wg_job_of(step), .file = file};
+  *open = (wg_open){wg_job_of(step), .file = file, .max_checked_parts = FEW_PARTS};
   // The readers have already chosen how far to read ahead.
   open->job.max_gap = 0;
 }

@@ -9,6 +9,8 @@ typedef struct {
   wg_directory *file;
   int64_t *sizes;  // of the parts, during the round that asks for them
   bool parsed;
+  size_t
+      max_checked_parts;  // a model with more files of external data has each opened on first use
 } wg_open;
 
 // `file` is as `wg_directory_parse` starts from it.

@@ -215,19 +215,19 @@ static wg_status unpack_plain(const wg_slices *slices, wg_job *job, wg_sliced_ar
 
 wg_outside_table wg_host_table(const wg_tensor *descriptor) {
   // The arrays lie end to end as a file's parts do, and none is longer than a tensor may be.
-  static wg_file_part arrays[WG_QUANT_ARRAYS] = {
+  static const wg_file_part ARRAYS[WG_QUANT_ARRAYS] = {
       {.start = 1LL << 31}, {.start = 2LL << 31}, {.start = 3LL << 31}};
-  static const wg_parts PARTS = {.items = arrays, .count = WG_QUANT_ARRAYS};
+  static const wg_parts PARTS = {.items = (wg_file_part *)ARRAYS, .count = WG_QUANT_ARRAYS};
   static const wg_storage STORAGE = {wg_want_plain, .unpack = unpack_plain};
   // Even a table with no scales keeps its arrays, since a result shows which of them it has.
   const int64_t count = wg_max(wg_tensor_scales(descriptor), 1);
   const wg_quant *quant = &descriptor->quant;
   const wg_stored stored = {
       wg_descriptor_of(descriptor),
-      .scale = {arrays[WG_ARRAY_SCALE].start, count, .dtype = WG_FLOAT32},
-      .zero_point = {arrays[WG_ARRAY_ZERO_POINT].start, quant->zero_point ? count : 0,
+      .scale = {ARRAYS[WG_ARRAY_SCALE].start, count, .dtype = WG_FLOAT32},
+      .zero_point = {ARRAYS[WG_ARRAY_ZERO_POINT].start, quant->zero_point ? count : 0,
                      .dtype = WG_INT32},
-      .bias = {arrays[WG_ARRAY_BIAS].start, quant->bias ? count : 0, .dtype = WG_FLOAT32},
+      .bias = {ARRAYS[WG_ARRAY_BIAS].start, quant->bias ? count : 0, .dtype = WG_FLOAT32},
   };
   return (wg_outside_table){stored, &PARTS, &STORAGE};
 }

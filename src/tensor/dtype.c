@@ -38,3 +38,7 @@ void wg_write_integer(wg_dtype dtype, void *data, int64_t position, int64_t valu
   const unsigned mask = ((1U << bits) - 1) << first_bit % 8;
   *bytes = (uint8_t)((*bytes & ~mask) | ((unsigned)value << first_bit % 8 & mask));
 }
+
+const char *wg_dtype_name(wg_dtype dtype) {
+  return (unsigned)dtype < WG_DTYPE_COUNT ? wg_dtypes[dtype].name : "unknown";
+}

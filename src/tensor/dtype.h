@@ -26,10 +26,6 @@ typedef struct {
 
 extern const wg_traits wg_dtypes[WG_DTYPE_COUNT];
 
-static inline const char *wg_dtype_name(wg_dtype dtype) {
-  return wg_dtypes[dtype].name;
-}
-
 static inline bool wg_is_integer(wg_dtype dtype) {
   return wg_dtypes[dtype].kind == WG_KIND_SIGNED || wg_dtypes[dtype].kind == WG_KIND_UNSIGNED;
 }

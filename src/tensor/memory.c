@@ -21,9 +21,9 @@ size_t wg_memory_used(void) {
   return used;
 }
 
-#define COUNT(change) (used += (change))
+#define COUNT_BYTES(change) (used += (change))
 #else
-#define COUNT(change)
+#define COUNT_BYTES(change)
 #endif
 
 void *wg_allocate(size_t bytes) {
@@ -35,14 +35,14 @@ void *wg_allocate(size_t bytes) {
   }
   header *memory = (header *)(block + padding - (uintptr_t)(block + padding) % CACHE_LINE_BYTES);
   memory[-1] = (header){block, bytes};
-  COUNT(bytes);
+  COUNT_BYTES(bytes);
   return memory;
 }
 
 void wg_free(void *memory) {
   if (!memory) return;
   const header allocation = ((header *)memory)[-1];
-  COUNT(-allocation.bytes);
+  COUNT_BYTES(-allocation.bytes);
   free(allocation.block);
 }
 

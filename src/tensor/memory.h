@@ -24,4 +24,3 @@ wg_status wg_allocate_scales(wg_quant *quant, size_t count, unsigned extras);
 // Makes a descriptor a tensor whose contents are not set. The caller ends with `wg_tensor_free`,
 // also after a failure.
 wg_status wg_tensor_allocate(wg_tensor *tensor, unsigned extras);
-void wg_tensor_free(wg_tensor *tensor);

@@ -38,6 +38,5 @@ test('its names all start with wg_, and threads share no variable', () => {
   }
 });
 
-test('add_subdirectory gives exact results from C, C++ and threads, whatever the flags', () => {
-  checkConsumer('GCC', [`-DSOURCE=${root}`, '-DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON']);
-});
+test('add_subdirectory gives exact results from C, C++ and threads, whatever the flags', () =>
+  checkConsumer('GCC', [`-DSOURCE=${root}`, '-DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON']));

@@ -7,6 +7,7 @@ import { init } from 'wasm-gather';
 import { scratchFolder } from '../../scripts/lib/scratch.mjs';
 import { root } from '../../scripts/lib/shell.mjs';
 import { systemProgram, toolchainEnv } from '../../scripts/lib/toolchain.mjs';
+import { checkFiles } from './files.mjs';
 
 const scratch = scratchFolder();
 
@@ -113,7 +114,7 @@ function expectedKernels(code, bytes) {
 }
 
 /** Builds consumer/ and runs its programs. */
-export function checkConsumer(compiler, settings) {
+export async function checkConsumer(compiler, settings) {
   const folder = build(compiler, 'tests/c-library/consumer', settings);
   const native = compiler !== 'Emscripten';
   const run = (name) =>
@@ -133,4 +134,5 @@ export function checkConsumer(compiler, settings) {
   if (!native) return;
   const seen = run('threads').trim().split('\n').sort();
   assert.deepEqual(seen, ['10 index 100', '11 index 101', '12 index 102', '13 index 103']);
+  await checkFiles(join(folder, 'tables'));
 }

@@ -96,6 +96,21 @@ static void try_tensor(const wg_host *host, const wg_directory *file, const wg_e
   wg_tensor_free(&whole);
 }
 
+// The public interface uses a table where it lies if it can, and must find the same bytes.
+static void try_in_place(const wg_host *host, const wg_file *file, const wg_entry *entry) {
+  wg_table *table;
+  wg_tensor whole;
+  const bool is_named = strlen(entry->name) == entry->name_length;
+  if (!is_named || wg_table_open(file, entry->name, &(wg_table_options){.raw = true}, &table))
+    return;
+  if (wg_table_tensor(table)->data) {
+    expect(wg_host_load(host, &entry->stored, &whole) == WG_OK);
+    expect(!memcmp(whole.data, wg_table_tensor(table)->data, whole.capacity));
+    wg_tensor_free(&whole);
+  }
+  wg_table_close(table);
+}
+
 // Starts from one page, so that small inputs too take several passes.
 static wg_status parse_in_chunks(const uint8_t *bytes, int64_t size, wg_directory *file) {
   *file = (wg_directory){.source.size = size};
@@ -157,6 +172,8 @@ static int fuzz_reader(wg_format format, const uint8_t *bytes, size_t size) {
   wg_directory at_once = {.source = source};
   const wg_status status = parse_in_chunks(bytes, source.size, &in_chunks);
   expect(status == wg_directory_parse(&at_once));
+  wg_file *file;
+  expect(status == wg_file_open_memory(bytes, size, &file));
   if (status == WG_OK) {
     const wg_entry *entry;
     expect(in_chunks.count == at_once.count);
@@ -167,9 +184,11 @@ static int fuzz_reader(wg_format format, const uint8_t *bytes, size_t size) {
     for (size_t i = 0; i < at_once.count && i < TENSORS_TRIED; i++) {
       expect(in_chunks.entries[i].stored.offset == at_once.entries[i].stored.offset);
       try_tensor(&host, &in_chunks, &in_chunks.entries[i]);
+      try_in_place(&host, file, &in_chunks.entries[i]);
     }
   }
   expect(wg_source_check(&source) == WG_OK);  // nothing outside the file was asked for
+  wg_file_close(file);
   wg_directory_free(&in_chunks);
   wg_directory_free(&at_once);
   return 0;

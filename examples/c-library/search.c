@@ -1,0 +1,45 @@
+// Lists a file's tensors, pools two rows of one, and finds the rows nearest to their mean.
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+#include <wasm_gather.h>
+
+static const char *read_at(void *fd, const char *part, void *into, size_t length, int64_t offset) {
+  (void)part;
+  return pread(*(int *)fd, into, length, offset) == (ssize_t)length ? NULL : "cannot read the file";
+}
+
+int main(int argc, char **argv) {
+  int fd = argc == 3 ? open(argv[1], O_RDONLY) : -1;
+  if (fd < 0) return puts("usage: search FILE TENSOR, where FILE can be read"), 2;
+  const wg_reader reader = {.read = read_at, .context = &fd, .size = lseek(fd, 0, SEEK_END)};
+  int32_t id[] = {500, 42};
+  const wg_tensor ids = {
+      .dtype = WG_INT32, .shape = {2, {1, 2}}, .data = id, .capacity = sizeof id};
+  wg_file *file;
+  wg_table *table = NULL;
+  wg_tensor rows = {0}, mean = {0};
+  wg_hits hits = {0};
+
+  const bool failed = wg_file_open(&reader, &file) || wg_table_open(file, argv[2], NULL, &table) ||
+                      wg_table_lookup(table, &ids, &rows) ||            // reads two rows
+                      wg_table_bag(table, &ids, WG_BAG_MEAN, &mean) ||  // likewise
+                      wg_table_load(table) ||  // optional: it pays if there are many searches
+                      wg_table_nearest(table, &mean, NULL, WG_METRIC_COSINE, 3, &hits);
+  if (failed) puts(wg_error_message());
+  for (size_t i = 0; file && i < wg_file_tensor_count(file); i++) {
+    const wg_tensor_info info = wg_file_tensor(file, i);
+    printf("%s: %s\n", info.name, info.unsupported ? "?" : wg_dtype_name(info.tensor.dtype));
+  }
+  if (rows.data && rows.dtype == WG_FLOAT32)
+    printf("row 500 starts with %g\n", *(float *)rows.data);
+  for (size_t i = 0; i < hits.count; i++)
+    printf("row %d: %.3f\n", (int)hits.ids[i], hits.scores[i]);
+
+  wg_hits_free(&hits);
+  wg_tensor_free(&mean);
+  wg_tensor_free(&rows);
+  wg_table_close(table);
+  wg_file_close(file);
+  return failed;
+}
