@@ -27,6 +27,12 @@ wg_status cli_list_add(cli_list *list, int64_t value) {
   return WG_OK;
 }
 
+wg_status cli_check_ids(const cli_id_rules *rules, const wg_tensor *ids) {
+  const wg_status status =
+      rules->axis ? wg_check_indices(ids, rules->axis, 1, rules->policy) : WG_OK;
+  return rules->table ? wg_label_bounds(status, rules->table) : status;
+}
+
 // ---- One id -------------------------------------------------------------------------------------
 
 // An exponent may stand for true zeros, as in NumPy's 3.e+03, or for digits that were rounded away,
@@ -163,10 +169,8 @@ static wg_status end_line(cli_id_text *text) {
   const size_t count = text->ids.count - first;
   WG_REQUIRE(rules->vector_length < 2 || count % rules->vector_length == 0, WG_BAD_FILE,
              "%zu ids are not whole index vectors of %zu", count, rules->vector_length);
-  if (rules->axis) {
-    const wg_tensor ids = cli_id_vector(text->ids.values + first, count);
-    WG_TRY(wg_check_indices(&ids, rules->axis, 1, rules->policy));
-  }
+  const wg_tensor ids = cli_id_vector(text->ids.values + first, count);
+  WG_TRY(cli_check_ids(rules, &ids));
   // A dtype that did not fit on the line before is not an empty bag.
   const bool only_dtype = text->line.names_dtype && !text->line.opened && count == 0;
   memset(&text->line, 0, sizeof text->line);

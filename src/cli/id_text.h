@@ -1,7 +1,7 @@
 // Ids in text, parsed as the bytes arrive. docs/cli.md lists the forms that are taken.
 #pragma once
 
-#include "wasm_gather.h"
+#include "formats/stored.h"
 
 typedef struct {
   int64_t *values;
@@ -17,7 +17,11 @@ typedef struct {
   size_t vector_length;      // if above 1, a line holds whole vectors of this length
   const wg_component *axis;  // if not NULL, ids are checked against it under `policy`
   wg_index_policy policy;
+  const wg_stored *table;  // optional: the axis is this table's, which a message may name
 } cli_id_rules;
+
+// Checks ids against the rules' axis, if they have one.
+wg_status cli_check_ids(const cli_id_rules *rules, const wg_tensor *ids);
 
 typedef struct {
   cli_id_rules rules;

@@ -6,7 +6,6 @@
 
 #include "cli/input.h"
 #include "cli/output.h"
-#include "ops/indices.h"
 #include "tensor/dtype.h"
 
 enum { CHUNK_BYTES = 64 << 10 };
@@ -31,12 +30,11 @@ static wg_status widen(const wg_tensor *array, cli_list *list) {
   return WG_OK;
 }
 
-static wg_status read_array(const wg_host *host, int64_t size, bool bags, wg_tensor *array) {
-  wg_directory file = {.source.size = size};
-  const wg_entry *entry;
-  WG_TRY(wg_host_open(host, &file));
-  WG_TRY(wg_directory_find(&file, NULL, 0, &entry));
-  *array = entry->stored.tensor;
+// `array` takes the table's memory, which lasts until the command ends.
+static wg_status read_array(const wg_file *file, bool bags, wg_tensor *array) {
+  wg_table *table;
+  WG_TRY(wg_table_open(file, NULL, NULL, &table));
+  *array = *wg_table_tensor(table);
   const int64_t count = wg_tensor_elements(array);
   // NumPy makes an empty list float64.
   WG_REQUIRE(wg_is_integer(array->dtype) || count == 0, WG_UNSUPPORTED_TYPE,
@@ -46,11 +44,13 @@ static wg_status read_array(const wg_host *host, int64_t size, bool bags, wg_ten
   WG_REQUIRE(!bags || array->shape.rank == 1 || array->shape.rank == 2, WG_INVALID_ARGUMENT,
              "bags are [bags, length], or [length] for one, not %s", wg_shape_text(&array->shape));
   if (bags) WG_TRY(cli_check_empty_rows(&array->shape, 1));
-  return wg_host_load(host, &entry->stored, array);
+  WG_TRY(wg_table_load(table));
+  *array = *wg_table_tensor(table);
+  return WG_OK;
 }
 
 // A stream cannot seek, so this reads it whole. Its first `length` bytes are in `chunk`.
-static wg_status read_array_stream(const cli_ids *ids, size_t length, wg_tensor *array) {
+static wg_status open_array_stream(const cli_ids *ids, size_t length, wg_file **file) {
   static wg_text bytes;
   bytes = (wg_text){malloc(sizeof chunk), sizeof chunk, length};
   WG_REQUIRE(bytes.bytes, WG_OUT_OF_MEMORY, "no memory is left for so many ids");
@@ -58,27 +58,25 @@ static wg_status read_array_stream(const cli_ids *ids, size_t length, wg_tensor 
   const wg_status status = cli_read_rest(ids->file, &bytes);
   WG_REQUIRE(status != WG_OUT_OF_MEMORY, status, "%s: name the .npy's file", wg_error_message());
   WG_TRY(status);
-  wg_source held = wg_source_of(bytes.bytes, bytes.length);
-  const wg_host host = wg_host_of(&held);
-  WG_TRY(read_array(&host, held.size, ids->text.rules.bags, array));
-  free(bytes.bytes);
-  return WG_OK;
+  return wg_file_open_memory(bytes.bytes, bytes.length, file);
 }
 
 static wg_status take_array(cli_ids *ids, size_t length) {
   cli_id_text *text = &ids->text;
-  wg_tensor array;
+  cli_input input;
+  wg_file *file;
   if (ids->repeatable) {
-    cli_input input;
-    WG_TRY(cli_open_bytes(&input, ids->file.name));
-    WG_TRY(read_array(&input.host, input.size, text->rules.bags, &array));
+    wg_reader reader;
+    WG_TRY(cli_open_reader(&input, ids->file.name, &reader));
+    WG_TRY(wg_file_open(&reader, &file));
   } else {
-    WG_TRY(read_array_stream(ids, length, &array));
+    WG_TRY(open_array_stream(ids, length, &file));
   }
+  wg_tensor array;
+  WG_TRY(read_array(file, text->rules.bags, &array));
   WG_TRY(widen(&array, &text->ids));
   ids->all = cli_id_vector(text->ids.values, text->ids.count);
-  if (text->rules.axis)
-    WG_TRY(wg_check_indices(&ids->all, text->rules.axis, 1, text->rules.policy));
+  WG_TRY(cli_check_ids(&text->rules, &ids->all));
   ids->all.shape = array.shape;
   if (!text->rules.bags || array.shape.rank == 1) return cli_list_add(&text->ends, text->ids.count);
   for (int64_t bag = 1; bag <= array.shape.dims[0]; bag++) {

@@ -1,16 +1,11 @@
 #include "cli/input.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "cli/output.h"
 #include "cli/progress.h"
-#include "fetch/lookup.h"
-#include "fetch/slices.h"
-#include "formats/tables.h"
-#include "ops/cast.h"
 
 enum { MAX_EMPTY_ROWS = 1 << 24 };
 
@@ -20,112 +15,98 @@ static wg_status open_regular(cli_file *file, int64_t *size) {
   return WG_OK;
 }
 
-static wg_status open_part(void *context, size_t part, int64_t *size) {
-  cli_input *input = context;
-  if (input->part_number) close(input->part.fd);
-  input->part_number = part;
+// ---- The reader ---------------------------------------------------------------------------------
+
+static wg_status open_part(cli_input *input, const char *part, int64_t *size) {
+  if (input->has_part) close(input->part.fd);
+  input->has_part = true;
   sprintf((char *)input->part.name, "%.*s%s", cli_folder_length(input->file.name), input->file.name,
-          input->directory.parts.items[part - 1].name);
+          part);
   return open_regular(&input->part, size);
 }
 
-static wg_status check_parts(cli_input *input) {
-  const wg_parts *parts = &input->directory.parts;
-  for (size_t i = 0; i < parts->count; i++) {
-    int64_t size;
-    WG_TRY(open_part(input, i + 1, &size));
-    WG_TRY(cli_protect(input->part));
-    WG_TRY(wg_part_set_size(&parts->items[i], size));
-  }
-  return WG_OK;
+static bool is_open(const cli_input *input, const char *part) {
+  return input->has_part && !strcmp(input->part.name + cli_folder_length(input->file.name), part);
 }
 
-static wg_status read_range(void *context, size_t part, wg_range range, void *into) {
+static const char *measure_part(void *context, const char *part, int64_t *size) {
   cli_input *input = context;
-  if (part > 0 && part != input->part_number) WG_TRY(open_part(input, part, &(int64_t){0}));
-  const cli_file file = part > 0 ? input->part : input->file;
-  for (int64_t done = 0; done < range.length;) {
-    const ssize_t got =
-        pread(file.fd, (char *)into + done, (size_t)(range.length - done), range.offset + done);
+  const bool ok = open_part(input, part, size) == WG_OK && cli_protect(input->part) == WG_OK;
+  return ok ? NULL : wg_error_message();
+}
+
+static wg_status read_exactly(cli_file file, char *into, size_t length, int64_t offset) {
+  for (size_t done = 0; done < length;) {
+    const ssize_t got = pread(file.fd, into + done, length - done, offset + done);
     if (got < 0) return cli_fail_io("read", file.name);
     WG_REQUIRE(got > 0, WG_IO_ERROR, "cannot read %s: it has shrunk since it was opened",
                file.name);
-    done += got;
+    done += (size_t)got;
   }
-  if (input->loaded >= input->to_load) return WG_OK;
-  cli_progress(input->loaded / CLI_MIB, input->to_load / CLI_MIB, "MiB read");
-  input->loaded += range.length;
   return WG_OK;
 }
 
-wg_status cli_open_bytes(cli_input *input, const char *path) {
-  *input = (cli_input){.file.name = path,
-                       .host = {read_range, input, open_part, &input->directory.parts}};
+static const char *read_range(void *context, const char *part, void *into, size_t length,
+                              int64_t offset) {
+  cli_input *input = context;
+  if (input->loaded < input->to_load) {
+    cli_progress(input->loaded / CLI_MIB, input->to_load / CLI_MIB, "MiB read");
+    input->loaded += length;
+  }
+  wg_status status = !part || is_open(input, part) ? WG_OK : open_part(input, part, &(int64_t){0});
+  if (status == WG_OK)
+    status = read_exactly(part ? input->part : input->file, into, length, offset);
+  return status == WG_OK ? NULL : wg_error_message();
+}
+
+wg_status cli_open_reader(cli_input *input, const char *path, wg_reader *reader) {
+  *input = (cli_input){.file.name = path};
   WG_REQUIRE(!strstr(path, "://"), WG_IO_ERROR, "cannot open %s: the command reads files, not URLs",
              path);
   WG_TAKE(&cli_arena, input->part.name, strlen(path) + WG_PART_NAME_BYTES);
   WG_TRY(open_regular(&input->file, &input->size));
+  *reader =
+      (wg_reader){read_range, input, input->size, measure_part, path + cli_folder_length(path)};
   return cli_protect(input->file);
 }
 
-wg_status cli_open_parts(void *input, wg_parts *parts) {
-  ((cli_input *)input)->directory.parts = *parts;
+// ---- Files and tables ---------------------------------------------------------------------------
+
+wg_status cli_open_bytes(cli_input *input, const char *path) {
+  wg_reader reader;
+  WG_TRY(cli_open_reader(input, path, &reader));
+  return wg_file_new(&reader, &input->opened);
+}
+
+wg_status cli_open_parts(void *file, wg_parts *parts) {
+  wg_file *opened = file;
+  wg_parts *own = &opened->directory.parts;
+  *own = *parts;
   *parts = (wg_parts){0};
-  return check_parts(input);
-}
-
-wg_status cli_open_directory(cli_input *input, const char *path) {
-  WG_TRY(cli_open_bytes(input, path));
-  input->directory.source.size = input->size;
-  input->directory.parts.own_name = path + cli_folder_length(path);
-  WG_TRY(cli_blame_file(wg_host_open(&input->host, &input->directory), path));
-  return cli_blame_file(check_parts(input), path);
-}
-
-static wg_status find(const cli_input *input, const char *name, const wg_entry **entry) {
-  return wg_directory_find(&input->directory, name, name ? strlen(name) : 0, entry);
-}
-
-// A zero point may be an integer, if no tensor has that name.
-static wg_status declare_array(const cli_input *input, int kind, const char *word,
-                               wg_declaration *declared) {
-  const wg_status status = find(input, word, &declared->arrays[kind]);
-  if (kind != WG_ARRAY_ZERO_POINT || status != WG_INVALID_ARGUMENT) return status;
-  char *end;
-  declared->zero_point = strtoll(word, &end, 10);
-  declared->has_zero_point = end > word && !*end;
-  return declared->has_zero_point ? WG_OK : status;
-}
-
-static wg_status choose_table(cli_input *input, const cli_table_choice *choice) {
-  WG_TRY(find(input, choice->name, &input->entry));
-  input->table = &input->entry->stored;
-  const size_t length = choice->dtype ? strlen(choice->dtype) : 0;
-  CLI_USAGE(!choice->has_scale_block || choice->scale_block > 0, "--scale-block must be above 0");
-  wg_declaration declared = {.dtype = {(char *)choice->dtype, length, length},
-                             .block_size = choice->scale_block};
-  for (int kind = 0; kind < WG_QUANT_ARRAYS; kind++) {
-    if (choice->arrays[kind]) WG_TRY(declare_array(input, kind, choice->arrays[kind], &declared));
+  for (size_t i = 0; i < own->count; i++) {
+    int64_t size;
+    WG_TRY(opened->host.measure(opened, i + 1, &size));
+    WG_TRY(wg_part_set_size(&own->items[i], size));
   }
-  return wg_declare(input->entry, &declared);
+  return WG_OK;
+}
+
+wg_status cli_open_file(cli_input *input, const char *path) {
+  wg_reader reader;
+  WG_TRY(cli_open_reader(input, path, &reader));
+  return cli_blame_file(wg_file_open(&reader, &input->opened), path);
+}
+
+wg_status cli_choose_table(cli_input *input, const cli_table_choice *choice) {
+  CLI_USAGE(!choice->has_scale_block || choice->options.block_size > 0,
+            "--scale-block must be above 0");
+  return cli_blame_file(wg_table_open(input->opened, choice->name, &choice->options, &input->table),
+                        input->file.name);
 }
 
 wg_status cli_open_table(cli_input *input, const char *path, const cli_table_choice *choice) {
-  WG_TRY(cli_open_directory(input, path));
-  return cli_blame_file(choose_table(input, choice), path);
-}
-
-wg_status cli_open_decodable(cli_input *input, const char *path, const cli_table_choice *choice) {
-  WG_TRY(cli_open_directory(input, path));
-  return cli_choose_decodable(input, choice);
-}
-
-wg_status cli_choose_decodable(cli_input *input, const cli_table_choice *choice) {
-  const char *path = input->file.name;
-  WG_TRY(cli_blame_file(choose_table(input, choice), path));
-  const wg_status status = wg_stored_check_decodable(input->table);
-  if (status != WG_OK) wg_blame_tensor(status, input->entry->name, input->entry->name_length);
-  return cli_blame_file(status, path);
+  WG_TRY(cli_open_file(input, path));
+  return cli_choose_table(input, choice);
 }
 
 wg_status cli_check_empty_rows(const wg_shape *shape, int64_t repeats) {
@@ -139,33 +120,19 @@ wg_status cli_check_empty_rows(const wg_shape *shape, int64_t repeats) {
   return WG_OK;
 }
 
-wg_status cli_load_table(cli_input *input, wg_tensor *table) {
-  input->to_load = wg_tensor_bytes(&input->table->tensor);
-  return cli_blame_file(wg_host_load(&input->host, input->table, table), input->file.name);
+void cli_expect_rows(cli_input *input, int64_t rows) {
+  const wg_tensor *table = wg_table_tensor(input->table);
+  const int64_t all = table->shape.rank ? table->shape.dims[0] : 0;
+  input->loaded = 0;
+  input->to_load = rows < all ? wg_tensor_bytes(table) / all * rows : wg_tensor_bytes(table);
 }
 
-wg_status cli_look_up(const cli_input *input, const wg_plan *plan, const wg_operands *in,
-                      wg_arena *arena, wg_tensor *result) {
-  const wg_outside_table table = wg_stored_table(&input->host, input->table);
-  wg_lookup lookup;
-  WG_TRY(wg_lookup_begin(&lookup, &table, plan, in));
-  WG_TRY(wg_host_run(&input->host, &lookup.job));
-  WG_TRY(wg_run_in_arena(arena, &lookup.plan, &lookup.operands, result));
-  wg_job_free(&lookup.job);
-  return WG_OK;
+wg_status cli_load_table(cli_input *input) {
+  cli_expect_rows(input, INT64_MAX);
+  return cli_blame_file(wg_table_load(input->table), input->file.name);
 }
 
-wg_status cli_scan(const cli_input *input, wg_scan_request request) {
-  const wg_outside_table table = wg_stored_table(&input->host, input->table);
-  wg_scan scan;
-  request.slab_bytes = CLI_BATCH_BYTES;
-  wg_scan_begin(&scan, &table, request);
-  WG_TRY(wg_job_next(&scan.job));
-  while (!scan.job.done) {
-    cli_progress(scan.visited, scan.request.count, "rows");
-    WG_TRY(wg_host_supply(&input->host, &scan.job));
-    WG_TRY(wg_job_next(&scan.job));
-  }
-  wg_job_free(&scan.job);
-  return WG_OK;
+wg_status cli_scan(cli_input *input, wg_scan_request request) {
+  cli_expect_rows(input, INT64_MAX);
+  return wg_table_scan(input->table, request);
 }

@@ -31,7 +31,7 @@ static wg_status make_plan(const cli_rows_request *request, wg_plan *plan, const
 // Plans for no ids at all, which checks the request and describes the result but for its length.
 static wg_status plan_request(selection *job, const cli_ids *ids, wg_plan *plan) {
   const cli_rows_request *request = job->request;
-  const wg_tensor *table = &job->input->table->tensor;
+  const wg_tensor *table = wg_table_tensor(job->input->table);
   const bool bags = request->gives == CLI_POOLED_ROWS;
   wg_tensor none = cli_id_vector(NULL, 0);
   if (ids->is_array && !bags) none.shape = ids->all.shape;
@@ -50,14 +50,16 @@ static wg_status run_batch(selection *job, int64_t *ids, size_t count, const wg_
   wg_tensor indices = cli_id_vector(ids, count);
   // The ids' rank decides how a result lays out its scales, and a batch must do as the whole does.
   if (job->id_rank > 1) indices.shape = (wg_shape){2, {(int64_t)count, 1}};
-  const wg_operands in = {&job->input->table->tensor, &indices, offsets, NULL};
+  const wg_operands in = {wg_table_tensor(job->input->table), &indices, offsets, NULL};
   wg_plan plan;
   wg_tensor piece;
   cli_progress(job->done, job->total, offsets ? "bags" : "rows");
   WG_TRY(make_plan(job->request, &plan, &in, 0));
-  WG_TRY(cli_look_up(job->input, &plan, &in, &job->result.arena, &piece));
+  WG_TRY(wg_table_run(job->input->table, &plan, &in, &piece));
   job->done += offsets ? offsets->shape.dims[0] : (int64_t)count;
-  return cli_result_put(&job->result, piece);
+  WG_TRY(cli_result_put(&job->result, piece));
+  wg_tensor_free(&piece);
+  return WG_OK;
 }
 
 static wg_status run_ids(selection *job, const cli_id_text *text) {
@@ -94,11 +96,14 @@ static wg_status stream(selection *job, cli_ids *ids, wg_status read) {
 }
 
 wg_status cli_select_rows(const cli_rows_request *request, cli_input *input) {
-  const wg_shape *shape = &input->table->tensor.shape;
+  const wg_shape *shape = &wg_table_tensor(input->table)->shape;
   const bool bags = request->gives == CLI_POOLED_ROWS;
   WG_TRY(wg_shape_axis(shape, &(int){0}));
   const wg_component axis = {.limit = shape->dims[0]};
-  const cli_id_rules rules = {.bags = bags, .axis = &axis, .policy = request->bag.policy};
+  const cli_id_rules rules = {.bags = bags,
+                              .axis = &axis,
+                              .policy = request->bag.policy,
+                              .table = &input->table->entry.stored};
   selection job = {.request = request, .input = input, .total = CLI_UNKNOWN_LENGTH};
   cli_ids ids;
   const wg_status read = cli_ids_open(&ids, request->indices, rules);
@@ -115,7 +120,7 @@ wg_status cli_select_rows(const cli_rows_request *request, cli_input *input) {
   }
   job.id_rank = ids.is_array && !bags ? ids.all.shape.rank : 1;
   if (job.id_rank > 0) whole.shape.dims[0] = job.id_rank > 1 ? ids.all.shape.dims[0] : job.total;
-  WG_TRY(cli_result_begin(&job.result, &whole, input->entry, &request->output));
+  WG_TRY(cli_result_begin(&job.result, &whole, &input->table->entry, &request->output));
   WG_TRY(stream(&job, &ids, read));
   return cli_result_end(&job.result, job.id_rank == 1 ? job.done : job.result.shape.dims[0]);
 }

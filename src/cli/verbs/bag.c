@@ -13,7 +13,7 @@ static const cli_option OPTIONS[] = {
 
 static wg_status run(const char *file) {
   cli_input input;
-  WG_TRY(cli_open_decodable(&input, file, &given.table));
+  WG_TRY(cli_open_table(&input, file, &given.table));
   return cli_select_rows(&given, &input);
 }
 

@@ -85,8 +85,9 @@ static wg_status run(const char *file) {
   cli_allow_replacing(input.file);
   for (size_t i = 0; i < given.inputs.count; i++) {
     cli_input value;
-    WG_TRY(cli_open_table(&value, pin_paths[i], &(cli_table_choice){0}));
-    WG_TRY(cli_load_table(&value, &pins[i].tensor));
+    WG_TRY(cli_open_table(&value, pin_paths[i], &(cli_table_choice){.options.raw = true}));
+    WG_TRY(cli_load_table(&value));
+    pins[i].tensor = *wg_table_tensor(value.table);
   }
   WG_TRY(cli_output_begin(given.output, &out));
   model = input.size < WG_MAX_BYTES ? malloc((size_t)input.size + 1) : NULL;
@@ -95,7 +96,7 @@ static wg_status run(const char *file) {
       "%s: its %lld bytes do not fit in memory, where a file must be under 2 GiB, less 128 KiB",
       file, (long long)input.size);
   input.to_load = input.size;
-  WG_TRY(wg_host_read(&input.host, (wg_range){0, input.size}, model));
+  WG_TRY(wg_host_read(&input.opened->host, (wg_range){0, input.size}, model));
 
   const wg_fold_options how = {pins, given.inputs.count, given.allow_growth};
   wg_fold_result result;

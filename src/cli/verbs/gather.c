@@ -4,7 +4,7 @@
 #include "ops/cast.h"
 #include "tensor/shape.h"
 
-static cli_rows_request given = {.gives = CLI_STORED_ROWS};
+static cli_rows_request given = {.gives = CLI_STORED_ROWS, .table.options.raw = true};
 static int given_axis;
 
 static const cli_option OPTIONS[] = {
@@ -42,18 +42,19 @@ static wg_status run_slab(void *context, const wg_tensor *slab, wg_candidates ro
 static wg_status run(const char *file) {
   cli_input input;
   WG_TRY(cli_open_table(&input, file, &given.table));
-  const wg_tensor *table = &input.table->tensor;
+  const wg_tensor *table = wg_table_tensor(input.table);
   int axis = given_axis;
   WG_TRY(wg_shape_axis(&table->shape, &axis));
   if (axis == 0) return cli_select_rows(&given, &input);
 
   slab_job job;
   const wg_component entries = {.limit = table->shape.dims[axis], .axis = axis};
-  const cli_id_rules rules = {.axis = &entries, .policy = given.bag.policy};
+  const cli_id_rules rules = {
+      .axis = &entries, .policy = given.bag.policy, .table = &input.table->entry.stored};
   wg_plan whole;
   WG_TRY(cli_ids_load(&job.ids, given.indices, rules));
   WG_TRY(make_plan(&(wg_operands){.params = table, .indices = &job.ids.all}, &whole));
-  WG_TRY(cli_result_begin(&job.result, &whole.result, input.entry, &given.output));
+  WG_TRY(cli_result_begin(&job.result, &whole.result, &input.table->entry, &given.output));
   // An element may bring a scale, a zero point and a bias.
   const int64_t row_bytes = wg_shape_stride(&whole.result.shape, 0) * 4 * (int64_t)sizeof(float);
   const wg_scan_request scan = {.visitor_row_bytes = row_bytes, .visit = run_slab, .context = &job};

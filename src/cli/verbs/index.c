@@ -47,7 +47,7 @@ static wg_status build_into(cli_file out, const cli_input *input, wg_ivf_build *
     if (job->done) return WG_OK;
     cli_progress((int64_t)(100 * wg_ivf_build_progress(build)), 0, "percent");
     WG_TRY(write_all(out, build->writer.writes));
-    WG_TRY(cli_blame_file(wg_host_supply(&input->host, job), input->file.name));
+    WG_TRY(cli_blame_file(wg_host_supply(&input->opened->host, job), input->file.name));
   }
 }
 
@@ -68,12 +68,12 @@ static wg_status run(const char *file) {
   const size_t length = given.metadata ? strlen(given.metadata) : 0;
   options.metadata = (wg_text){(char *)given.metadata, length, length};
   WG_TRY(wg_check_metadata(options.metadata));
-  WG_TRY(cli_open_decodable(&input, file, &given.table));
+  WG_TRY(cli_open_table(&input, file, &given.table));
   if (given.records) {
     WG_TRY(cli_read_lines(given.records, &text, &ends));
     options.records = (wg_records){&text, &ends};
   }
-  const wg_outside_table table = wg_stored_table(&input.host, input.table);
+  const wg_outside_table table = wg_stored_table(&input.opened->host, &input.table->entry.stored);
   wg_ivf_build build;
   cli_file out;
   WG_TRY(cli_blame_file(wg_ivf_build_begin(&build, &table, &options), file));

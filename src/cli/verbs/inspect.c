@@ -189,11 +189,11 @@ static void list_file(const wg_directory *file, int64_t bytes, const wg_gather_e
 static wg_status run(const char *file) {
   cli_input input;
   wg_gather_list gathers;
-  WG_TRY(cli_open_directory(&input, file));
-  const wg_format format = input.directory.format;
-  WG_TRY(cli_blame_file(wg_list_gathers(format, &input.host, input.size, &gathers), file));
-  const int64_t bytes = wg_size_with_parts(input.host.parts, input.size);
-  (as_json ? json_file : list_file)(&input.directory, bytes, gathers.first);
+  WG_TRY(cli_open_file(&input, file));
+  const wg_format format = input.opened->directory.format;
+  WG_TRY(cli_blame_file(wg_list_gathers(format, &input.opened->host, input.size, &gathers), file));
+  const int64_t bytes = wg_size_with_parts(input.opened->host.parts, input.size);
+  (as_json ? json_file : list_file)(&input.opened->directory, bytes, gathers.first);
   return WG_OK;
 }
 

@@ -6,7 +6,7 @@ static const cli_option OPTIONS[] = {CLI_ROWS_OPTIONS(given), {0}};
 
 static wg_status run(const char *file) {
   cli_input input;
-  WG_TRY(cli_open_decodable(&input, file, &given.table));
+  WG_TRY(cli_open_table(&input, file, &given.table));
   return cli_select_rows(&given, &input);
 }
 

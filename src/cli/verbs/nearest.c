@@ -7,8 +7,7 @@
 #include "cli/input.h"
 #include "cli/print.h"
 #include "cli/progress.h"
-#include "index/open.h"
-#include "index/search.h"
+#include "index/layout.h"
 #include "ops/cast.h"
 #include "tensor/shape.h"
 
@@ -50,151 +49,124 @@ static wg_status check(void) {
 
 static wg_status load_queries(wg_tensor *queries) {
   cli_input file;
-  WG_TRY(cli_open_decodable(&file, given.query, &(cli_table_choice){0}));
-  return cli_load_table(&file, queries);
+  WG_TRY(cli_open_table(&file, given.query, &(cli_table_choice){0}));
+  WG_TRY(cli_load_table(&file));
+  *queries = *wg_table_tensor(file.table);
+  return WG_OK;
 }
 
-static wg_status load_ids(cli_ids *ids, int64_t rows) {
-  return cli_ids_load(ids, given.indices, (cli_id_rules){.axis = &(wg_component){.limit = rows}});
+static wg_status load_ids(cli_ids *ids, int64_t rows, const wg_stored *table) {
+  const cli_id_rules rules = {.axis = &(wg_component){.limit = rows}, .table = table};
+  return cli_ids_load(ids, given.indices, rules);
 }
 
-// Leaves the object open.
-static void print_hits(const int32_t *ids, const float *scores, size_t count) {
-  char text[CLI_NUMBER_BYTES];
-  cli_put("{\"ids\":[");
-  for (size_t i = 0; i < count; i++) cli_print("%s%d", i ? "," : "", ids[i]);
-  cli_put("],\"scores\":[");
-  for (size_t i = 0; i < count; i++) {
+static void print_records(const wg_hits *hits) {
+  cli_put(",\"records\":[");
+  for (size_t i = 0; i < hits->count; i++) {
     if (i) cli_put(",");
-    cli_put_bytes(text, cli_spell_float32(text, ((const uint32_t *)scores)[i]));
+    cli_put_json_string(hits->records[i], hits->record_lengths[i]);
   }
   cli_put("]");
 }
 
-// ---- In a table ---------------------------------------------------------------------------------
-
-static wg_status look_up_row(const cli_input *input, wg_tensor *query) {
-  const wg_tensor id = {WG_INT64, {0}, {0}, &given.row, sizeof given.row};
-  const wg_operands in = {.params = &input->table->tensor, .indices = &id};
-  wg_plan plan;
-  WG_TRY(wg_plan_gather(&plan, &in, 0, 0, (wg_index_policy){0}));
-  return cli_look_up(input, &plan, &in, &cli_arena, query);
-}
-
-static wg_status choose_rows(const wg_tensor *table, wg_scan_request *scan) {
-  cli_ids ids;
-  size_t bytes, count;
-  int64_t *rows;
-  WG_TRY(load_ids(&ids, table->shape.dims[0]));
-  WG_TRY(wg_check_search_ids(&ids.all, &bytes));
-  WG_TAKE(&cli_arena, rows, bytes / sizeof *rows);
-  WG_TRY(wg_distinct_ids(&ids.all, table->shape.dims[0], rows, &count));
-  scan->rows = rows;
-  scan->count = count;
-  return WG_OK;
-}
-
-static wg_status finish(wg_search *search) {
-  const wg_shape shape = wg_search_shape(search);
-  const size_t found = (size_t)shape.dims[shape.rank - 1];
-  int32_t *ids;
-  float *scores;
-  WG_TAKE(&cli_arena, ids, search->query_count * found);
-  WG_TAKE(&cli_arena, scores, search->query_count * found);
-  wg_search_finish(search, ids, scores);
-  cli_progress_end();
-  for (size_t query = 0; query < search->query_count; query++) {
-    print_hits(ids + query * found, scores + query * found, found);
+static void print_hits(const wg_hits *hits) {
+  for (size_t query = 0; query < hits->queries; query++) {
+    const int32_t *ids = hits->ids + query * hits->count;
+    const uint32_t *scores = (const uint32_t *)hits->scores + query * hits->count;
+    char text[CLI_NUMBER_BYTES];
+    cli_put("{\"ids\":[");
+    for (size_t i = 0; i < hits->count; i++) cli_print("%s%d", i ? "," : "", ids[i]);
+    cli_put("],\"scores\":[");
+    for (size_t i = 0; i < hits->count; i++) {
+      if (i) cli_put(",");
+      cli_put_bytes(text, cli_spell_float32(text, scores[i]));
+    }
+    cli_put("]");
+    if (hits->records) print_records(hits);
     cli_put("}\n");
   }
+}
+
+static wg_tensor id_of(const int64_t *row) {
+  return (wg_tensor){WG_INT64, {0}, {0}, (void *)row, sizeof *row};
+}
+
+// Checks the queries against a table, and counts them.
+static wg_status count_queries(const wg_tensor *table, const wg_tensor *queries, wg_metric metric,
+                               int64_t *count) {
+  wg_search search;
+  WG_TRY(wg_search_plan(&search, table, queries, metric, given.k));
+  *count = search.query_count;
   return WG_OK;
+}
+
+// ---- In a table ---------------------------------------------------------------------------------
+
+static wg_status look_up_row(const wg_table *table, wg_tensor *query) {
+  const wg_tensor id = id_of(&given.row);
+  const wg_operands in = {.params = wg_table_tensor(table), .indices = &id};
+  wg_plan plan;
+  WG_TRY(wg_plan_gather(&plan, &in, 0, 0, (wg_index_policy){0}));
+  return wg_table_run(table, &plan, &in, query);
 }
 
 static wg_status search_table(cli_input *input) {
-  wg_tensor query;
-  wg_search search;
-  double *workspace;
   WG_REQUIRE(!given.effort, WG_INVALID_ARGUMENT,
              "--effort is for an index, and %s is searched exactly", input->file.name);
-  WG_TRY(cli_choose_decodable(input, &given.table));
-  const wg_tensor *table = &input->table->tensor;
-  WG_TRY(given.query ? load_queries(&query) : look_up_row(input, &query));
-  WG_TRY(wg_search_plan(&search, table, &query, given.metric, given.k));
+  WG_TRY(cli_choose_table(input, &given.table));
+  const wg_tensor *table = wg_table_tensor(input->table);
+  wg_tensor queries;
+  int64_t count;
+  WG_TRY(given.query ? load_queries(&queries) : look_up_row(input->table, &queries));
+  WG_TRY(count_queries(table, &queries, given.metric, &count));
   // The rows are read even if there is no query.
-  WG_TRY(cli_check_empty_rows(&table->shape, wg_max(search.query_count, 1)));
-  WG_TAKE(&cli_arena, workspace, search.workspace_bytes / sizeof *workspace + 1);
-  wg_search_start(&search, &query, workspace);
-  wg_scan_request scan = {.visit = wg_score_slab, .context = &search};
-  if (given.indices) WG_TRY(choose_rows(table, &scan));
-  WG_TRY(cli_scan(input, scan));
-  return finish(&search);
+  WG_TRY(cli_check_empty_rows(&table->shape, wg_max(count, 1)));
+  cli_ids ids;
+  if (given.indices) WG_TRY(load_ids(&ids, table->shape.dims[0], &input->table->entry.stored));
+  cli_expect_rows(input, given.indices ? wg_tensor_elements(&ids.all) : INT64_MAX);
+  wg_hits hits;
+  WG_TRY(wg_table_nearest(input->table, &queries, given.indices ? &ids.all : NULL, given.metric,
+                          given.k, &hits));
+  cli_progress_end();
+  print_hits(&hits);
+  return WG_OK;
 }
 
 // ---- In an index --------------------------------------------------------------------------------
 
-static wg_status run_search(const cli_input *input, const wg_ivf *index, wg_ivf_request request,
-                            wg_ivf_search *search) {
-  request.round_bytes = CLI_BATCH_BYTES;
-  WG_TRY(wg_ivf_search_begin(search, index, &request));
-  return cli_blame_file(wg_host_run(&input->host, &search->job), input->file.name);
-}
-
-// A search that may find only one row reads just that one.
-static wg_status read_stored_row(const cli_input *input, const wg_ivf *index, wg_tensor *row) {
-  const wg_tensor id = {WG_INT64, {1, {1}}, {0}, &given.row, sizeof given.row};
-  wg_ivf_search search;
-  *row = (wg_tensor){WG_FLOAT32, .shape = {1, {(int64_t)index->width}}};
-  WG_TRY(wg_take_data(&cli_arena, row));
-  WG_TRY(run_search(input, index, (wg_ivf_request){row, &id, .k = 1, .effort = 1}, &search));
-  row->data = search.row;
-  return WG_OK;
-}
-
 static wg_status take_query(const wg_tensor *queries, int64_t row, wg_arena *arena,
                             wg_tensor *query) {
-  const wg_tensor id = {WG_INT64, {0}, {0}, &row, sizeof row};
+  const wg_tensor id = id_of(&row);
   const wg_operands in = {.params = queries, .indices = &id};
   wg_plan plan;
   WG_TRY(wg_plan_gather(&plan, &in, 0, 0, (wg_index_policy){0}));
   return wg_run_in_arena(arena, &plan, &in, query);
 }
 
-static void print_records(const wg_ivf_search *search) {
-  cli_put(",\"records\":[");
-  for (size_t i = 0, start = 0; i < search->count; start = search->record_ends[i++]) {
-    if (i) cli_put(",");
-    cli_put_json_string((const char *)search->records + start, search->record_ends[i] - start);
-  }
-  cli_put("]");
-}
-
-static wg_status search_index(const cli_input *input) {
-  wg_ivf_open open;
-  const wg_ivf *index = &open.index;
-  WG_TRY(cli_blame_file(wg_ivf_open_begin(&open, &input->directory), input->file.name));
-  WG_TRY(cli_blame_file(wg_host_run(&input->host, &open.job), input->file.name));
-  WG_REQUIRE(given.metric == WG_METRIC_UNNAMED || given.metric == index->metric,
-             WG_INVALID_ARGUMENT, "%s was built for --metric %s", input->file.name,
-             wg_ivf_metrics[index->metric]);
+static wg_status search_index(const wg_file *file, const char *path) {
+  wg_index *index;
+  WG_TRY(cli_blame_file(wg_index_open(file, &index), path));
+  const wg_index_info about = wg_index_describe(index);
+  WG_REQUIRE(given.metric == WG_METRIC_UNNAMED || given.metric == about.metric, WG_INVALID_ARGUMENT,
+             "%s was built for --metric %s", path, wg_ivf_metrics[about.metric]);
+  const wg_tensor table = {WG_FLOAT32, .shape = {2, {0, about.width}}};
   wg_tensor queries;
-  wg_search all;
+  int64_t count;
+  WG_TRY(given.query ? load_queries(&queries)
+                     : cli_blame_file(wg_index_row(index, given.row, &queries), path));
+  WG_TRY(count_queries(&table, &queries, about.metric, &count));
+  WG_TRY(cli_check_empty_rows(&queries.shape, wg_max(about.rows, 1)));
   cli_ids ids;
-  WG_TRY(given.query ? load_queries(&queries) : read_stored_row(input, index, &queries));
-  const wg_tensor table = {WG_FLOAT32, .shape = {2, {0, (int64_t)index->width}}};
-  WG_TRY(wg_search_plan(&all, &table, &queries, index->metric, given.k));
-  WG_TRY(cli_check_empty_rows(&queries.shape, wg_max(index->row_count, 1)));
-  if (given.indices) WG_TRY(load_ids(&ids, index->row_count));
-  for (int64_t i = 0; i < (int64_t)all.query_count; i++) {
+  if (given.indices) WG_TRY(load_ids(&ids, about.rows, NULL));
+  for (int64_t i = 0; i < count; i++) {
     wg_arena arena = {.available = INT64_MAX};
     wg_tensor query = queries;
-    if (!all.one_vector) WG_TRY(take_query(&queries, i, &arena, &query));
-    wg_ivf_search search;
-    const wg_ivf_request request = {&query, given.indices ? &ids.all : NULL, given.k, effort()};
-    WG_TRY(run_search(input, index, request, &search));
-    print_hits(search.ids, search.scores, search.count);
-    if (index->has_records) print_records(&search);
-    cli_put("}\n");
-    wg_job_free(&search.job);
+    wg_hits hits;
+    if (queries.shape.rank > 1) WG_TRY(take_query(&queries, i, &arena, &query));
+    const wg_tensor *allowed = given.indices ? &ids.all : NULL;
+    WG_TRY(cli_blame_file(wg_index_search(index, &query, allowed, given.k, effort(), &hits), path));
+    print_hits(&hits);
+    wg_hits_free(&hits);
     wg_arena_free(&arena);
   }
   return WG_OK;
@@ -202,9 +174,9 @@ static wg_status search_index(const cli_input *input) {
 
 static wg_status run(const char *file) {
   cli_input input;
-  WG_TRY(cli_open_directory(&input, file));
-  const bool is_index = wg_is_ivf(&input.directory) && !given.table.name;
-  return is_index ? search_index(&input) : search_table(&input);
+  WG_TRY(cli_open_file(&input, file));
+  const bool is_index = wg_file_is_index(input.opened) && !given.table.name;
+  return is_index ? search_index(input.opened, file) : search_table(&input);
 }
 
 const cli_verb cli_nearest = {

@@ -113,12 +113,12 @@ static void report(const wg_stored *table, const quantizing *job) {
 
 // Tells whether the output could replace the input and lose nothing but the table's old form.
 static bool loses_nothing_else(const cli_input *input) {
-  const wg_directory *file = &input->directory;
+  const wg_directory *file = &input->opened->directory;
   // Another format might not keep the table's name.
   if (cli_format_of(given.output.path) != file->format) return false;
   if (file->count != 1 || file->parts.count || file->has_metadata) return false;
   // NumPy, for one, can save several arrays to one file, of which we read the first.
-  wg_stored stored = *input->table;
+  wg_stored stored = input->table->entry.stored;
   int64_t end = stored.offset + wg_tensor_bytes(&stored.tensor);
   for (int kind = 0; kind < WG_QUANT_ARRAYS; kind++) {
     const wg_range array = wg_stored_range(wg_stored_array_of(&stored, kind));
@@ -132,26 +132,27 @@ static wg_status run(const char *file) {
   quantizing job = {0};
   wg_tensor whole;
   size_t workspace_bytes;
-  WG_TRY(cli_open_decodable(&input, file, &given.table));
-  WG_TRY(wg_quantize_result(&input.table->tensor, &given.how, &whole, &workspace_bytes));
+  WG_TRY(cli_open_table(&input, file, &given.table));
+  const wg_tensor *table = wg_table_tensor(input.table);
+  const wg_entry *entry = &input.table->entry;
+  WG_TRY(wg_quantize_result(table, &given.how, &whole, &workspace_bytes));
   WG_TRY(cli_check_empty_rows(&whole.shape, 1));
   if (loses_nothing_else(&input)) cli_allow_replacing(input.file);
-  const wg_entry like = {input.entry->name, input.entry->name_length, wg_stored_like(&whole)};
+  const wg_entry like = {entry->name, entry->name_length, wg_stored_like(&whole)};
   WG_TRY(cli_saved_begin(&job.saved, &given.output, &like));
-  if (input.table->tensor.shape.rank >= 2) {
+  if (table->shape.rank >= 2) {
     wg_scan_request scan = {.visit = quantize_slab, .context = &job};
     // Each value gives at most a byte, a scale and a bias.
-    const int64_t values = wg_shape_stride(&input.table->tensor.shape, 0) + 1;
+    const int64_t values = wg_shape_stride(&table->shape, 0) + 1;
     scan.visitor_row_bytes = values * (1 + 2 * (int64_t)sizeof(float));
     WG_TRY(cli_blame_file(cli_scan(&input, scan), file));
   } else {
-    wg_tensor vector;
-    WG_TRY(cli_load_table(&input, &vector));
-    WG_TRY(cli_blame_file(quantize_slab(&job, &vector, (wg_candidates){0}), file));
+    WG_TRY(cli_load_table(&input));
+    WG_TRY(cli_blame_file(quantize_slab(&job, table, (wg_candidates){0}), file));
   }
   WG_TRY(cli_saved_end(&job.saved, whole.shape.dims[0]));
   cli_progress_end();
-  report(input.table, &job);
+  report(&entry->stored, &job);
   return WG_OK;
 }
 

@@ -186,7 +186,7 @@ static wg_status run(const char *path) {
   sprintf(data_path, "%s%s", given.output, DATA_SUFFIX);
 
   wg_model_file file;
-  wg_model_from_host(&file, &input.host, input.size);
+  wg_model_from_host(&file, &input.opened->host, input.size);
   file.open_parts = cli_open_parts;
   const wg_split_options options = {given.min_bytes, given.names.count > 0,
                                     (const char *const *)given.names.words, given.names.count,
@@ -200,7 +200,7 @@ static wg_status run(const char *path) {
   if (given.json) {
     report_json(&result);
   } else {
-    report_text(&result, wg_size_with_parts(input.host.parts, input.size));
+    report_text(&result, wg_size_with_parts(input.opened->host.parts, input.size));
   }
   WG_TRY(cli_flush());
   WG_REQUIRE(count > 0, WG_INVALID_ARGUMENT, "no table was taken out, so no file was written");

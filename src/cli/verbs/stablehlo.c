@@ -9,7 +9,7 @@ static struct {
   cli_destination output;
   wg_stablehlo_options numbers;
   bool has_index_vector_dim;
-} given;
+} given = {.table.options.raw = true};
 
 static const cli_option OPTIONS[] = {
     {"--slice-sizes", "LIST", "a slice's length on each axis, such as 2,2", CLI_LIST,
@@ -45,13 +45,13 @@ static wg_status run(const char *file) {
   if (!ids.is_array && length > 0) *shape = (wg_shape){2, {shape->dims[0] / length, length}};
   if (!given.has_index_vector_dim) numbers->index_vector_dim = wg_max(shape->rank - 1, 0);
 
-  const wg_operands in = {.params = &input.table->tensor, .indices = &ids.all};
+  const wg_operands in = {.params = wg_table_tensor(input.table), .indices = &ids.all};
   wg_tensor slices;
   wg_plan plan;
   cli_result result;
   WG_TRY(wg_plan_stablehlo_gather(&plan, &in, numbers));
-  WG_TRY(cli_result_begin(&result, &plan.result, input.entry, &given.output));
-  WG_TRY(cli_look_up(&input, &plan, &in, &result.arena, &slices));
+  WG_TRY(cli_result_begin(&result, &plan.result, &input.table->entry, &given.output));
+  WG_TRY(wg_table_run(input.table, &plan, &in, &slices));
   WG_TRY(cli_result_put(&result, slices));
   return cli_result_end(&result, result.shape.dims[0]);
 }
