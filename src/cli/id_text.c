@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/system.h"
+#include "cli/buffer.h"
+#include "cli/real.h"
 #include "ops/indices.h"
 #include "tensor/error.h"
 
@@ -79,11 +80,20 @@ static wg_status parse_id(const cli_id_text *text, int64_t *id) {
   return WG_OK;
 }
 
+static wg_status parse_weight(const cli_id_text *text, int64_t *bits) {
+  char word[sizeof text->word + 1] = "";
+  double value;
+  WG_TRY(cli_read_real(memcpy(word, text->word, text->word_length), text->word_length, WG_FLOAT32,
+                       &value));
+  *bits = cli_weight_bits(value);
+  return WG_OK;
+}
+
 // ---- One line -----------------------------------------------------------------------------------
 
 static wg_status begin_value(const cli_id_text *text) {
-  WG_REQUIRE(!text->line.gap, WG_BAD_FILE, "an id is missing before a \"%.*s\"", 1,
-             &text->line.separator);
+  WG_REQUIRE(!text->line.gap, WG_BAD_FILE, "%s is missing before a \"%.*s\"",
+             text->rules.weights ? "a weight" : "an id", 1, &text->line.separator);
   WG_REQUIRE(!text->rules.bags || !text->line.closed, WG_BAD_FILE,
              "more follows the end of a list: put each bag on a line of its own");
   return WG_OK;
@@ -115,7 +125,7 @@ static wg_status end_word(cli_id_text *text) {
   }
   if (!text->word_length) return WG_OK;
   int64_t id;
-  WG_TRY(parse_id(text, &id));
+  WG_TRY((text->rules.weights ? parse_weight : parse_id)(text, &id));
   WG_TRY(begin_value(text));
   text->word_length = 0;
   text->line.after_value = true;
@@ -124,9 +134,9 @@ static wg_status end_word(cli_id_text *text) {
 
 static wg_status extend_word(cli_id_text *text, char byte) {
   WG_REQUIRE(byte != '\0' && byte != '\xff' && byte != '\xfe', WG_BAD_FILE,
-             "this is UTF-16 or binary data: save the ids as UTF-8 text or as .npy");
-  WG_REQUIRE(text->word_length < sizeof text->word, WG_BAD_FILE, "\"%.*s...\" is not an integer",
-             (int)text->word_length, text->word);
+             "this is UTF-16 or binary data: save it as UTF-8 text or as .npy");
+  WG_REQUIRE(text->word_length < sizeof text->word, WG_BAD_FILE, "\"%.*s...\" is not %s",
+             (int)text->word_length, text->word, text->rules.weights ? "a number" : "an integer");
   text->word[text->word_length++] = byte;
   if (byte == BYTE_ORDER_MARK[2] && word_starts(text, BYTE_ORDER_MARK)) text->word_length = 0;
   return WG_OK;
@@ -134,7 +144,8 @@ static wg_status extend_word(cli_id_text *text, char byte) {
 
 static wg_status separate(cli_id_text *text, char separator) {
   WG_REQUIRE(!text->line.separator || text->line.separator == separator, WG_BAD_FILE,
-             "both commas and semicolons are used: separate ids with one of them");
+             "both commas and semicolons are used: separate numbers with one of them, and write "
+             "fractions with a point");
   text->line.separator = separator;
   // A spreadsheet pads a short row with commas, so a gap matters only if a value follows.
   if (!text->line.after_value) text->line.gap = true;
@@ -146,7 +157,7 @@ static wg_status open_list(cli_id_text *text) {
   WG_TRY(begin_value(text));
   const bool after_ids = text->ids.count > cli_ids_before(text, text->ends.count);
   WG_REQUIRE(!text->rules.bags || !after_ids, WG_BAD_FILE,
-             "a list follows ids: put each bag on a line of its own");
+             "a list follows numbers: put each bag on a line of its own");
   WG_REQUIRE(text->depth++ < WG_MAX_RANK, WG_BAD_FILE, "brackets are nested too deeply");
   text->line.opened = true;
   text->line.after_value = false;

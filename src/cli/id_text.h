@@ -11,9 +11,21 @@ typedef struct {
 
 wg_status cli_list_add(cli_list *list, int64_t value);
 
+typedef union {
+  float value;
+  int64_t bits;
+} cli_weight;
+
+static inline int64_t cli_weight_bits(double value) {
+  cli_weight weight = {.bits = 0};
+  weight.value = (float)value;
+  return weight.bits;
+}
+
 // What each line must hold.
 typedef struct {
   bool bags;                 // each line is one list, so brackets may not divide or outlast it
+  bool weights;              // the values are not ids, but the `bits` of a cli_weight each
   size_t vector_length;      // if above 1, a line holds whole vectors of this length
   const wg_component *axis;  // if not NULL, ids are checked against it under `policy`
   wg_index_policy policy;
@@ -51,6 +63,11 @@ wg_status cli_id_text_finish(cli_id_text *text);
 // Counts the ids that the first `lines` finished lines hold.
 static inline size_t cli_ids_before(const cli_id_text *text, size_t lines) {
   return lines ? (size_t)text->ends.values[lines - 1] : 0;
+}
+
+// It is 0 past the finished lines.
+static inline size_t cli_ids_on_line(const cli_id_text *text, size_t line) {
+  return line < text->ends.count ? cli_ids_before(text, line + 1) - cli_ids_before(text, line) : 0;
 }
 
 // Forgets the finished lines.

@@ -6,6 +6,7 @@
 
 #include "cli/input.h"
 #include "cli/output.h"
+#include "ops/cast.h"
 #include "tensor/dtype.h"
 
 enum { CHUNK_BYTES = 64 << 10 };
@@ -30,20 +31,34 @@ static wg_status widen(const wg_tensor *array, cli_list *list) {
   return WG_OK;
 }
 
+static wg_status list_weights(const wg_tensor *array, cli_list *list) {
+  wg_tensor floats = {WG_FLOAT32, array->shape};
+  const bool is_double = array->dtype == WG_FLOAT64;
+  if (!is_double) WG_TRY(wg_cast(&cli_arena, array, &floats));
+  for (int64_t i = 0, count = wg_tensor_elements(array); i < count; i++) {
+    const double value = is_double ? ((double *)array->data)[i] : ((float *)floats.data)[i];
+    WG_TRY(cli_list_add(list, cli_weight_bits(value)));
+  }
+  return WG_OK;
+}
+
 // `array` takes the table's memory, which lasts until the command ends.
-static wg_status read_array(const wg_file *file, bool bags, wg_tensor *array) {
+static wg_status read_array(const wg_file *file, cli_id_rules rules, wg_tensor *array) {
   wg_table *table;
   WG_TRY(wg_table_open(file, NULL, NULL, &table));
   *array = *wg_table_tensor(table);
   const int64_t count = wg_tensor_elements(array);
+  const bool is_real = wg_dtypes[array->dtype].kind == WG_KIND_FLOAT;
   // NumPy makes an empty list float64.
-  WG_REQUIRE(wg_is_integer(array->dtype) || count == 0, WG_UNSUPPORTED_TYPE,
-             "ids must be integers, not %s", wg_dtype_name(array->dtype));
+  WG_REQUIRE(wg_is_integer(array->dtype) || (rules.weights && is_real) || count == 0,
+             WG_UNSUPPORTED_TYPE, "%s, not %s",
+             rules.weights ? "weights must be numbers" : "ids must be integers",
+             wg_dtype_name(array->dtype));
   WG_REQUIRE(count <= WG_MAX_BYTES / (int64_t)sizeof(int64_t), WG_OUT_OF_MEMORY,
              "%lld ids of 8 bytes are past the limit of 2 GiB", (long long)count);
-  WG_REQUIRE(!bags || array->shape.rank == 1 || array->shape.rank == 2, WG_INVALID_ARGUMENT,
+  WG_REQUIRE(!rules.bags || array->shape.rank == 1 || array->shape.rank == 2, WG_INVALID_ARGUMENT,
              "bags are [bags, length], or [length] for one, not %s", wg_shape_text(&array->shape));
-  if (bags) WG_TRY(cli_check_empty_rows(&array->shape, 1));
+  if (rules.bags) WG_TRY(cli_check_empty_rows(&array->shape, 1));
   WG_TRY(wg_table_load(table));
   *array = *wg_table_tensor(table);
   return WG_OK;
@@ -52,9 +67,7 @@ static wg_status read_array(const wg_file *file, bool bags, wg_tensor *array) {
 // A stream cannot seek, so this reads it whole. Its first `length` bytes are in `chunk`.
 static wg_status open_array_stream(const cli_ids *ids, size_t length, wg_file **file) {
   static wg_text bytes;
-  bytes = (wg_text){malloc(sizeof chunk), sizeof chunk, length};
-  WG_REQUIRE(bytes.bytes, WG_OUT_OF_MEMORY, "no memory is left for so many ids");
-  memcpy(bytes.bytes, chunk, length);
+  WG_TRY(cli_append(&bytes, chunk, length));
   const wg_status status = cli_read_rest(ids->file, &bytes);
   WG_REQUIRE(status != WG_OUT_OF_MEMORY, status, "%s: name the .npy's file", wg_error_message());
   WG_TRY(status);
@@ -73,8 +86,8 @@ static wg_status take_array(cli_ids *ids, size_t length) {
     WG_TRY(open_array_stream(ids, length, &file));
   }
   wg_tensor array;
-  WG_TRY(read_array(file, text->rules.bags, &array));
-  WG_TRY(widen(&array, &text->ids));
+  WG_TRY(read_array(file, text->rules, &array));
+  WG_TRY((text->rules.weights ? list_weights : widen)(&array, &text->ids));
   ids->all = cli_id_vector(text->ids.values, text->ids.count);
   WG_TRY(cli_check_ids(&text->rules, &ids->all));
   ids->all.shape = array.shape;
@@ -107,21 +120,22 @@ wg_status cli_ids_more(cli_ids *ids) {
   return cli_blame_file(take_more(ids, false), ids->file.name);
 }
 
-static bool is_literal(const char *argument) {
+static bool is_literal(const char *argument, bool weights) {
   // As Python shows an array, or a list of NumPy's numbers.
   if (strstr(argument, "array([") == argument || strstr(argument, "tensor([") == argument ||
       strstr(argument, "[np.") == argument) {
     return true;
   }
-  const char *marks = strstr(argument, "e+") ? "e" LIST_MARKS : LIST_MARKS;
+  const bool has_exponent = strstr(argument, "e+") || (weights && strpbrk(argument, "0123456789"));
+  const char *marks = has_exponent ? "e" LIST_MARKS : LIST_MARKS;
   return !argument[strspn(argument, marks)] && strcmp(argument, ".") != 0 &&
          strcmp(argument, "-") != 0;
 }
 
 wg_status cli_ids_open(cli_ids *ids, const char *argument, cli_id_rules rules) {
   *ids = (cli_ids){.file.name = argument, .text.rules = rules};
-  if (is_literal(argument)) {
-    ids->file.name = "--indices";
+  if (is_literal(argument, rules.weights)) {
+    ids->file.name = rules.weights ? "--weights" : "--indices";
     ids->literal = argument;
     ids->repeatable = true;
   } else {

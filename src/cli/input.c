@@ -61,8 +61,6 @@ static const char *read_range(void *context, const char *part, void *into, size_
 
 wg_status cli_open_reader(cli_input *input, const char *path, wg_reader *reader) {
   *input = (cli_input){.file.name = path};
-  WG_REQUIRE(!strstr(path, "://"), WG_IO_ERROR, "cannot open %s: the command reads files, not URLs",
-             path);
   WG_TAKE(&cli_arena, input->part.name, strlen(path) + WG_PART_NAME_BYTES);
   WG_TRY(open_regular(&input->file, &input->size));
   *reader =

@@ -36,6 +36,7 @@ typedef struct {
   cli_file part;  // only one is open at a time, since a model may have thousands
   bool has_part;
   wg_file *opened;
+  bool is_json;             // the file is JSON lines, and `opened` a copy of its values
   wg_table *table;          // the tensor that was chosen
   int64_t loaded, to_load;  // for progress, while much is read
 } cli_input;

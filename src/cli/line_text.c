@@ -5,22 +5,14 @@
 #include <wchar.h>
 
 #include "tensor/error.h"
-#include "tensor/text.h"
 
-enum { BYTE_ORDER_MARK = 0xfeff, NOT_A_CHARACTER = -1 };
+enum { BYTE_ORDER_MARK = 0xfeff, NOT_A_CHARACTER = -1, MAX_CHARACTER_BYTES = 4 };
 enum { HIGH_SURROGATE = 0xd800, LOW_SURROGATE = 0xdc00, SURROGATES = 0x400 };
 
 typedef struct {
   const uint8_t *at, *end;
-  enum { UTF8, UTF16_LITTLE, UTF16_BIG } encoding;
+  bool big_endian;
 } decoder;
-
-static decoder decoder_of(const uint8_t *bytes, size_t length) {
-  decoder in = {bytes, bytes + length, UTF8};
-  if (length >= 2 && !memcmp(bytes, "\xff\xfe", 2)) in.encoding = UTF16_LITTLE;
-  if (length >= 2 && !memcmp(bytes, "\xfe\xff", 2)) in.encoding = UTF16_BIG;
-  return in;
-}
 
 static wchar_t take_utf8(decoder *in) {
   const size_t left = (size_t)(in->end - in->at);
@@ -34,7 +26,7 @@ static wchar_t take_utf8(decoder *in) {
 static wchar_t take_code_unit(decoder *in) {
   if (in->end - in->at < 2) return NOT_A_CHARACTER;
   const uint8_t first = *in->at++, second = *in->at++;
-  return in->encoding == UTF16_BIG ? first << 8 | second : second << 8 | first;
+  return in->big_endian ? first << 8 | second : second << 8 | first;
 }
 
 static bool is_surrogate(wchar_t unit, wchar_t kind) {
@@ -50,59 +42,57 @@ static wchar_t take_utf16(decoder *in) {
   return 0x10000 + (unit - HIGH_SURROGATE) * SURROGATES + (low - LOW_SURROGATE);
 }
 
-// While `ends` is NULL, the lines are only measured.
-typedef struct {
-  wg_text text;
-  int32_t *ends;
-  size_t count;
-} lines;
-
-static void put_letter(wg_text *text, wchar_t letter) {
-  char bytes[MB_LEN_MAX];
-  const size_t length = wcrtomb(bytes, letter, &(mbstate_t){0});
-  for (size_t i = 0; i < length; i++) wg_text_put(text, bytes[i]);
-}
-
-static void end_line(lines *out) {
-  if (out->ends) out->ends[out->count] = (int32_t)out->text.length;
-  out->count++;
-}
-
-static wg_status split(decoder in, lines *out) {
-  bool line_begun = false;
-  for (wchar_t letter, previous = 0; in.at < in.end; previous = letter) {
-    letter = in.encoding == UTF8 ? take_utf8(&in) : take_utf16(&in);
-    WG_REQUIRE(letter != NOT_A_CHARACTER, WG_BAD_FILE,
-               "line %zu: this is not valid UTF-%d: save the text as UTF-8", out->count + 1,
-               in.encoding == UTF8 ? 8 : 16);
-    WG_REQUIRE(letter != '\0', WG_BAD_FILE,
-               "line %zu: it has a null character, as binary data, UTF-32 and unmarked UTF-16 do: "
-               "save the text as UTF-8",
-               out->count + 1);
-    if (letter == '\r' || letter == '\n') {
-      if (letter == '\r' || previous != '\r') end_line(out);
-      line_begun = false;
-    } else if (line_begun || letter != BYTE_ORDER_MARK) {  // files that were joined have several
-      put_letter(&out->text, letter);
-      line_begun = true;
-    }
-  }
-  if (line_begun) end_line(out);
+static wg_status end_line(cli_line_text *text) {
+  wg_text *line = &text->line;
+  WG_TRY(cli_append(line, "", 1));
+  WG_TRY(text->visit(text->context, line->bytes, line->length - 1, text->count + 1));
+  text->count++;
+  line->length = 0;
   return WG_OK;
 }
 
-wg_status cli_split_lines(const void *bytes, size_t length, wg_arena *arena, wg_tensor *text,
-                          wg_tensor *ends) {
-  const decoder in = decoder_of(bytes, length);
-  lines measured = {0};
-  WG_TRY(split(in, &measured));
-  lines out = {.text.capacity = measured.text.length};
-  WG_TAKE(arena, out.text.bytes, (int64_t)measured.text.length);
-  WG_TAKE(arena, out.ends, (int64_t)measured.count);
-  WG_TRY(split(in, &out));
-  *text =
-      (wg_tensor){WG_UINT8, {1, {(int64_t)out.text.length}}, {0}, out.text.bytes, out.text.length};
-  *ends =
-      (wg_tensor){WG_INT32, {1, {(int64_t)out.count}}, {0}, out.ends, out.count * sizeof *out.ends};
+// Printable ASCII is most of any text, and needs no decoding.
+static wg_status take_ascii(cli_line_text *text, decoder *in) {
+  const uint8_t *start = in->at;
+  while (in->at < in->end && *in->at >= ' ' && *in->at <= '~') in->at++;
+  text->after_return = false;
+  return cli_append(&text->line, start, (size_t)(in->at - start));
+}
+
+static wg_status take_character(cli_line_text *text, decoder *in) {
+  const bool is_utf8 = text->encoding == CLI_UTF8;
+  if (is_utf8 && *in->at >= ' ' && *in->at <= '~') return take_ascii(text, in);
+  const wchar_t letter = is_utf8 ? take_utf8(in) : take_utf16(in);
+  WG_REQUIRE(letter != NOT_A_CHARACTER, WG_BAD_FILE,
+             "this is not valid UTF-%d: save the text as UTF-8", is_utf8 ? 8 : 16);
+  WG_REQUIRE(letter != '\0', WG_BAD_FILE,
+             "it has a null character, as binary data, UTF-32 and unmarked UTF-16 do: save the "
+             "text as UTF-8");
+  const bool completes_break = letter == '\n' && text->after_return;
+  text->after_return = letter == '\r';
+  if (letter == '\r' || letter == '\n') return completes_break ? WG_OK : end_line(text);
+  // Files that were joined have several marks.
+  if (letter == BYTE_ORDER_MARK && text->line.length == 0) return WG_OK;
+  char bytes[MB_LEN_MAX];
+  return cli_append(&text->line, bytes, wcrtomb(bytes, letter, &(mbstate_t){0}));
+}
+
+static wg_status feed(cli_line_text *text, wg_text *input, bool last) {
+  const ptrdiff_t needed = last ? 1 : MAX_CHARACTER_BYTES;
+  const uint8_t *bytes = (const uint8_t *)input->bytes;
+  if (!text->encoding && input->length >= (size_t)needed) {
+    const int mark = input->length < 2 ? 0 : bytes[0] << 8 | bytes[1];
+    text->encoding = mark == 0xfffe ? CLI_UTF16_LITTLE : mark == 0xfeff ? CLI_UTF16_BIG : CLI_UTF8;
+  }
+  decoder in = {bytes, bytes + input->length, text->encoding == CLI_UTF16_BIG};
+  while (in.end - in.at >= needed) WG_TRY(take_character(text, &in));
+  input->length = (size_t)(in.end - in.at);
+  memmove(input->bytes, in.at, input->length);
+  return last && text->line.length > 0 ? end_line(text) : WG_OK;
+}
+
+wg_status cli_line_text_feed(cli_line_text *text, wg_text *input, bool last) {
+  const wg_status status = feed(text, input, last);
+  WG_REQUIRE(status == WG_OK, status, "line %zu: %s", text->count + 1, wg_error_message());
   return WG_OK;
 }

@@ -129,8 +129,8 @@ static wg_status complete(const cli_call *call) {
   const cli_verb *verb = call->verb;
   CLI_USAGE(verb, "a verb is needed");
   CLI_USAGE(call->file, "%s needs a file", verb->name);
-  CLI_USAGE(strcmp(call->file, "-") != 0, "%s cannot read its file from standard input",
-            verb->name);
+  CLI_USAGE(verb->takes_stdin || strcmp(call->file, "-") != 0,
+            "%s cannot read its file from standard input", verb->name);
   size_t times_given[MAX_OPTIONS] = {0};
   for (size_t i = 0; i < call->options.count; i += 2) {
     const cli_option *option = find_option(verb, call->options.words[i]);

@@ -37,6 +37,7 @@ typedef struct {
   const cli_option *options;  // at most 64; a row with no name ends them
   wg_status (*check)(void);   // optional: it finds any other wrong usage
   wg_status (*run)(const char *file);
+  bool takes_stdin;  // its file may be "-"
 } cli_verb;
 
 typedef struct {

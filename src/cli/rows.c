@@ -3,6 +3,7 @@
 #include "cli/rows.h"
 
 #include "cli/progress.h"
+#include "cli/weights.h"
 #include "tensor/dtype.h"
 #include "tensor/shape.h"
 
@@ -16,6 +17,7 @@ typedef struct {
   int id_rank;
   size_t batch_rows;
   int64_t *starts;      // of the bags of a batch
+  float *weights;       // of the ids that are still to be pooled, or NULL
   int64_t done, total;  // count ids, or bags
 } selection;
 
@@ -50,12 +52,16 @@ static wg_status run_batch(selection *job, int64_t *ids, size_t count, const wg_
   wg_tensor indices = cli_id_vector(ids, count);
   // The ids' rank decides how a result lays out its scales, and a batch must do as the whole does.
   if (job->id_rank > 1) indices.shape = (wg_shape){2, {(int64_t)count, 1}};
-  const wg_operands in = {wg_table_tensor(job->input->table), &indices, offsets, NULL};
+  const wg_tensor weights = {
+      WG_FLOAT32, {1, {(int64_t)count}}, {0}, job->weights, count * sizeof(float)};
+  const wg_operands in = {wg_table_tensor(job->input->table), &indices, offsets,
+                          job->weights ? &weights : NULL};
   wg_plan plan;
   wg_tensor piece;
   cli_progress(job->done, job->total, offsets ? "bags" : "rows");
   WG_TRY(make_plan(job->request, &plan, &in, 0));
   WG_TRY(wg_table_run(job->input->table, &plan, &in, &piece));
+  if (job->weights) job->weights += count;
   job->done += offsets ? offsets->shape.dims[0] : (int64_t)count;
   WG_TRY(cli_result_put(&job->result, piece));
   wg_tensor_free(&piece);
@@ -106,8 +112,10 @@ wg_status cli_select_rows(const cli_rows_request *request, cli_input *input) {
                               .table = &input->table->entry.stored};
   selection job = {.request = request, .input = input, .total = CLI_UNKNOWN_LENGTH};
   cli_ids ids;
-  const wg_status read = cli_ids_open(&ids, request->indices, rules);
-  if (ids.repeatable || ids.is_array || !ids.text.ends.count) WG_TRY(read);
+  const wg_status read =
+      (request->weights ? cli_ids_load : cli_ids_open)(&ids, request->indices, rules);
+  if (ids.repeatable || ids.is_array || !ids.text.ends.count || request->weights) WG_TRY(read);
+  if (request->weights) WG_TRY(cli_load_weights(request->weights, &ids.text, &job.weights));
   wg_plan plan;
   WG_TRY(plan_request(&job, &ids, &plan));
 

@@ -7,7 +7,7 @@
 typedef struct {
   enum { CLI_STORED_ROWS, CLI_DECODED_ROWS, CLI_POOLED_ROWS } gives;
   cli_table_choice table;
-  const char *indices;
+  const char *indices, *weights;
   cli_destination output;
   int batch_dims;
   wg_bag_options bag;  // its policy holds without bags too

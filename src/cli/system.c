@@ -14,7 +14,6 @@
 #include "tensor/shape.h"
 
 enum { MAX_PAUSE_MS = 32, MAX_WRITE_BYTES = 1 << 20, QUOTED_PATH_BYTES = 200 };
-enum { FIRST_BUFFER_BYTES = 64 << 10 };
 
 wg_arena cli_arena = {.available = INT64_MAX};
 
@@ -53,6 +52,8 @@ wg_status cli_blame_file(wg_status status, const char *path) {
 }
 
 wg_status cli_open(cli_file *file, int64_t *size) {
+  WG_REQUIRE(!strstr(file->name, "://"), WG_IO_ERROR,
+             "cannot open %s: the command reads files, not URLs", file->name);
   struct stat about;
   file->fd = open(file->name, O_RDONLY);
   if (file->fd < 0 || fstat(file->fd, &about)) return cli_fail_io("open", file->name);
@@ -63,6 +64,9 @@ wg_status cli_open(cli_file *file, int64_t *size) {
 
 wg_status cli_open_or_stdin(cli_file *file, int64_t *size) {
   if (strcmp(file->name, "-") != 0) return cli_open(file, size);
+  static bool taken;
+  WG_REQUIRE(!taken, WG_INVALID_ARGUMENT, "only one input can be standard input");
+  taken = true;
   *file = (cli_file){STDIN_FILENO, "standard input"};
   *size = -1;
   return WG_OK;
@@ -85,19 +89,18 @@ wg_status cli_read_some(cli_file file, void *into, size_t capacity, size_t *leng
   }
 }
 
+wg_status cli_read_more(cli_file file, wg_text *bytes, bool *ended) {
+  size_t length;
+  WG_TRY(cli_reserve(bytes, 1));
+  WG_TRY(
+      cli_read_some(file, bytes->bytes + bytes->length, bytes->capacity - bytes->length, &length));
+  bytes->length += length;
+  *ended = length == 0;
+  return WG_OK;
+}
+
 wg_status cli_read_rest(cli_file file, wg_text *bytes) {
-  for (size_t length = 1; length > 0; bytes->length += length) {
-    if (bytes->length == bytes->capacity) {
-      const size_t capacity = bytes->capacity ? 2 * bytes->capacity : FIRST_BUFFER_BYTES;
-      WG_REQUIRE(capacity <= CLI_MAX_GROWN_BYTES, WG_OUT_OF_MEMORY,
-                 "it is read whole, and must be under 1 GiB");
-      char *larger = realloc(bytes->bytes, capacity);
-      WG_REQUIRE(larger, WG_OUT_OF_MEMORY, "no memory is left to read it whole");
-      *bytes = (wg_text){larger, capacity, bytes->length};
-    }
-    WG_TRY(cli_read_some(file, bytes->bytes + bytes->length, bytes->capacity - bytes->length,
-                         &length));
-  }
+  for (bool ended = false; !ended;) WG_TRY(cli_read_more(file, bytes, &ended));
   return WG_OK;
 }
 

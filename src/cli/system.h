@@ -1,11 +1,8 @@
 // Opening, reading and writing, with failures as messages.
 #pragma once
 
+#include "cli/buffer.h"
 #include "tensor/arena.h"
-#include "tensor/text.h"
-
-// A buffer that doubles stops here: the next size would not fit in 4 GiB beside those before it.
-enum { CLI_MAX_GROWN_BYTES = 1 << 30 };
 
 // Any failure ends the command, so no code frees memory after one. This arena is never freed.
 extern wg_arena cli_arena;
@@ -32,14 +29,17 @@ wg_status cli_blame_file(wg_status status, const char *path);
 // Opens the file of that name for reading. `size` is -1 for what is not a regular file.
 wg_status cli_open(cli_file *file, int64_t *size);
 
-// The same, but the name "-" stands for standard input, whose `size` is -1.
+// The same, but the name "-" stands for standard input, whose `size` is -1. Only one input can
+// be that.
 wg_status cli_open_or_stdin(cli_file *file, int64_t *size);
 
 // Waits for at least one byte. `*length` is 0 at the end of the input.
 wg_status cli_read_some(cli_file file, void *into, size_t capacity, size_t *length);
 
-// Appends the rest of a file to `bytes`, whose buffer is NULL or from malloc, and grows. It fails
-// with WG_OUT_OF_MEMORY at 1 GiB.
+// Appends what one read brings to a buffer of buffer.h.
+wg_status cli_read_more(cli_file file, wg_text *bytes, bool *ended);
+
+// The same, until the file ends.
 wg_status cli_read_rest(cli_file file, wg_text *bytes);
 
 // Writes every byte. If the reader has gone, as `head` does, the command ends quietly.

@@ -4,33 +4,47 @@
 
 #include "check.h"
 #include "cli/line_text.h"
-#include "tensor/text.h"
 
-static wg_arena arena = {.available = INT64_MAX};
-static wg_tensor text, ends;
+static char joined[100];  // the lines, with a bar after each
 
-// It splits a copy of exactly that size, so that ASan sees any step outside.
-static wg_status split(const void *bytes, size_t length) {
-  void *copy = memcpy(random_bytes(length), bytes, length);
-  const wg_status status = cli_split_lines(copy, length, &arena, &text, &ends);
-  free(copy);
+static wg_status join(void *count, const char *line, size_t length, size_t number) {
+  CHECK(number == ++*(size_t *)count && strlen(line) == length);
+  snprintf(joined + strlen(joined), sizeof joined - strlen(joined), "%s|", line);
+  return WG_OK;
+}
+
+// Each read comes in memory of exactly its size, so that ASan sees any step outside.
+static wg_status split_in_reads(const char *bytes, size_t size, size_t max_read) {
+  cli_line_text text = {join, &(size_t){0}};
+  wg_status status = WG_OK;
+  *joined = '\0';
+  for (size_t at = 0, left = 0, length = 1; status == WG_OK && length > 0; at += length) {
+    length = size - at < max_read ? size - at : max_read;
+    wg_text input = {random_bytes(left + length), left + length, left + length};
+    memcpy(input.bytes, bytes + at - left, input.length);
+    status = cli_line_text_feed(&text, &input, length == 0);
+    left = input.length;
+    CHECK(status != WG_OK || !memcmp(input.bytes, bytes + at + length - left, left));
+    free(input.bytes);
+  }
+  free(text.line.bytes);
+  return status;
+}
+
+// The size of the reads must change nothing.
+static wg_status split(const void *bytes, size_t size) {
+  const wg_status status = split_in_reads(bytes, size, size);
+  char first[sizeof joined];
+  memcpy(first, joined, sizeof joined);
+  for (size_t max_read = 1; max_read < size; max_read++)
+    CHECK(split_in_reads(bytes, size, max_read) == status && !strcmp(first, joined));
   return status;
 }
 
 #define SPLIT(literal) split(literal, sizeof(literal) - sizeof *(literal))
 
-// `expected` has a bar after each line.
 static bool lines_are(const char *expected) {
-  CHECK(text.dtype == WG_UINT8 && text.shape.rank == 1);
-  CHECK(ends.dtype == WG_INT32 && ends.shape.rank == 1);
-  wg_text joined = WG_TEXT(100);
-  int32_t start = 0;
-  for (int64_t line = 0; line < ends.shape.dims[0]; line++) {
-    const int32_t end = ((const int32_t *)ends.data)[line];
-    wg_text_print(&joined, "%.*s|", end - start, (const char *)text.data + start);
-    start = end;
-  }
-  return wg_text_is(&joined, expected) && start == text.shape.dims[0];
+  return !strcmp(joined, expected);
 }
 
 static void test_breaks(void) {
@@ -81,6 +95,5 @@ int main(void) {
   test_breaks();
   test_encodings();
   test_refusals();
-  wg_arena_free(&arena);
   return 0;
 }

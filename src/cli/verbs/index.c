@@ -1,12 +1,12 @@
 // `index`: a table in, and an index of it out.
 #include <string.h>
 
-#include "cli/input.h"
 #include "cli/lines.h"
 #include "cli/output.h"
 #include "cli/print.h"
 #include "cli/progress.h"
 #include "cli/saved.h"
+#include "cli/vectors.h"
 #include "index/build.h"
 
 static struct {
@@ -68,7 +68,8 @@ static wg_status run(const char *file) {
   const size_t length = given.metadata ? strlen(given.metadata) : 0;
   options.metadata = (wg_text){(char *)given.metadata, length, length};
   WG_TRY(wg_check_metadata(options.metadata));
-  WG_TRY(cli_open_table(&input, file, &given.table));
+  WG_TRY(cli_open_vectors(&input, file, WG_FLOAT32));
+  WG_TRY(cli_choose_table(&input, &given.table));
   if (given.records) {
     WG_TRY(cli_read_lines(given.records, &text, &ends));
     options.records = (wg_records){&text, &ends};
@@ -76,7 +77,7 @@ static wg_status run(const char *file) {
   const wg_outside_table table = wg_stored_table(&input.opened->host, &input.table->entry.stored);
   wg_ivf_build build;
   cli_file out;
-  WG_TRY(cli_blame_file(wg_ivf_build_begin(&build, &table, &options), file));
+  WG_TRY(cli_blame_file(wg_ivf_build_begin(&build, &table, &options), input.file.name));
   WG_TRY(cli_output_begin(given.output, &out));
   WG_TRY(build_into(out, &input, &build));
   WG_TRY(cli_outputs_commit());
@@ -89,8 +90,11 @@ const cli_verb cli_index = {
     .name = "index",
     .usage = "FILE [--tensor NAME] [--metric M] [--records LINES.txt] -o OUT.safetensors",
     .purpose = "Build an index, of which nearest reads only a small part. It is approximate.",
-    .examples = "  wasm-gather index vectors.npy --records texts.txt -o index.safetensors\n",
+    .examples =
+        "  wasm-gather index vectors.npy --records texts.txt -o index.safetensors\n"
+        "  wasm-gather index vectors.jsonl --metric dot -o index.safetensors\n",
     .options = OPTIONS,
     .check = check,
     .run = run,
+    .takes_stdin = true,
 };

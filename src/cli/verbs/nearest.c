@@ -4,9 +4,10 @@
 
 #include "cli/decimal.h"
 #include "cli/ids.h"
-#include "cli/input.h"
 #include "cli/print.h"
 #include "cli/progress.h"
+#include "cli/queries.h"
+#include "cli/vectors.h"
 #include "index/layout.h"
 #include "ops/cast.h"
 #include "tensor/shape.h"
@@ -20,7 +21,9 @@ static struct {
 } given = {.k = 10, .metric = WG_METRIC_UNNAMED};
 
 static const cli_option OPTIONS[] = {
-    {"--query", "Q.npy", "a vector, or one in each row", CLI_TEXT, &given.query},
+    {"--query", "QUERIES",
+     "a vector, or one in each row: a file, JSON lines, or - for standard input", CLI_TEXT,
+     &given.query},
     {"--row", "N", "take a row of the table as the query", CLI_INT64, &given.row, &given.has_row},
     {"-k", "N", "how many rows to find; 10 by default", CLI_INT64, &given.k},
     {"--metric", "cosine|dot|l2|hamming", "cosine by default; l2 is squared; hamming is for bits",
@@ -44,14 +47,6 @@ static wg_status check(void) {
   CLI_USAGE(!given.query == given.has_row, "nearest needs either --query or --row");
   CLI_USAGE(given.k >= 0, "-k cannot be negative");
   CLI_USAGE(effort() > 0, "--effort must be a number above 0, or inf");
-  return WG_OK;
-}
-
-static wg_status load_queries(wg_tensor *queries) {
-  cli_input file;
-  WG_TRY(cli_open_table(&file, given.query, &(cli_table_choice){0}));
-  WG_TRY(cli_load_table(&file));
-  *queries = *wg_table_tensor(file.table);
   return WG_OK;
 }
 
@@ -117,7 +112,8 @@ static wg_status search_table(cli_input *input) {
   const wg_tensor *table = wg_table_tensor(input->table);
   wg_tensor queries;
   int64_t count;
-  WG_TRY(given.query ? load_queries(&queries) : look_up_row(input->table, &queries));
+  WG_TRY(given.query ? cli_load_queries(given.query, table, &queries)
+                     : look_up_row(input->table, &queries));
   WG_TRY(count_queries(table, &queries, given.metric, &count));
   // The rows are read even if there is no query.
   WG_TRY(cli_check_empty_rows(&table->shape, wg_max(count, 1)));
@@ -152,7 +148,7 @@ static wg_status search_index(const wg_file *file, const char *path) {
   const wg_tensor table = {WG_FLOAT32, .shape = {2, {0, about.width}}};
   wg_tensor queries;
   int64_t count;
-  WG_TRY(given.query ? load_queries(&queries)
+  WG_TRY(given.query ? cli_load_queries(given.query, &table, &queries)
                      : cli_blame_file(wg_index_row(index, given.row, &queries), path));
   WG_TRY(count_queries(&table, &queries, about.metric, &count));
   WG_TRY(cli_check_empty_rows(&queries.shape, wg_max(about.rows, 1)));
@@ -174,19 +170,21 @@ static wg_status search_index(const wg_file *file, const char *path) {
 
 static wg_status run(const char *file) {
   cli_input input;
-  WG_TRY(cli_open_file(&input, file));
+  WG_TRY(cli_open_vectors(&input, file, WG_FLOAT32));
   const bool is_index = wg_file_is_index(input.opened) && !given.table.name;
-  return is_index ? search_index(input.opened, file) : search_table(&input);
+  return is_index ? search_index(input.opened, input.file.name) : search_table(&input);
 }
 
 const cli_verb cli_nearest = {
     .name = "nearest",
-    .usage = "FILE (--query Q.npy | --row N) [-k N] [--metric M] [--indices IDS] [--effort X]",
+    .usage = "FILE (--query Q | --row N) [-k N] [--metric M] [--indices IDS] [--effort X]",
     .purpose = "Find the rows nearest to each query, in a table or an index.",
     .examples =
         "  wasm-gather nearest vectors.safetensors --query queries.npy -k 5\n"
+        "  wasm-gather bag table.npy --indices 2,0 | wasm-gather nearest table.npy --query -\n"
         "  wasm-gather nearest model.gguf --tensor token_embd.weight --row 42 --metric dot\n",
     .options = OPTIONS,
     .check = check,
     .run = run,
+    .takes_stdin = true,
 };

@@ -3,11 +3,11 @@
 
 #include <math.h>
 
-#include "cli/input.h"
 #include "cli/output.h"
 #include "cli/print.h"
 #include "cli/progress.h"
 #include "cli/saved.h"
+#include "cli/vectors.h"
 #include "ops/cast.h"
 #include "tensor/dtype.h"
 #include "tensor/tensor.h"
@@ -115,7 +115,7 @@ static void report(const wg_stored *table, const quantizing *job) {
 static bool loses_nothing_else(const cli_input *input) {
   const wg_directory *file = &input->opened->directory;
   // Another format might not keep the table's name.
-  if (cli_format_of(given.output.path) != file->format) return false;
+  if (cli_format_of(given.output.path) != file->format || input->is_json) return false;
   if (file->count != 1 || file->parts.count || file->has_metadata) return false;
   // NumPy, for one, can save several arrays to one file, of which we read the first.
   wg_stored stored = input->table->entry.stored;
@@ -132,7 +132,8 @@ static wg_status run(const char *file) {
   quantizing job = {0};
   wg_tensor whole;
   size_t workspace_bytes;
-  WG_TRY(cli_open_table(&input, file, &given.table));
+  WG_TRY(cli_open_vectors(&input, file, WG_FLOAT32));
+  WG_TRY(cli_choose_table(&input, &given.table));
   const wg_tensor *table = wg_table_tensor(input.table);
   const wg_entry *entry = &input.table->entry;
   WG_TRY(wg_quantize_result(table, &given.how, &whole, &workspace_bytes));
@@ -145,10 +146,10 @@ static wg_status run(const char *file) {
     // Each value gives at most a byte, a scale and a bias.
     const int64_t values = wg_shape_stride(&table->shape, 0) + 1;
     scan.visitor_row_bytes = values * (1 + 2 * (int64_t)sizeof(float));
-    WG_TRY(cli_blame_file(cli_scan(&input, scan), file));
+    WG_TRY(cli_blame_file(cli_scan(&input, scan), input.file.name));
   } else {
     WG_TRY(cli_load_table(&input));
-    WG_TRY(cli_blame_file(quantize_slab(&job, table, (wg_candidates){0}), file));
+    WG_TRY(cli_blame_file(quantize_slab(&job, table, (wg_candidates){0}), input.file.name));
   }
   WG_TRY(cli_saved_end(&job.saved, whole.shape.dims[0]));
   cli_progress_end();
@@ -166,4 +167,5 @@ const cli_verb cli_quantize = {
     .options = OPTIONS,
     .check = check,
     .run = run,
+    .takes_stdin = true,
 };
