@@ -13,28 +13,20 @@ int main(int argc, char **argv) {
   int fd = argc == 3 ? open(argv[1], O_RDONLY) : -1;
   if (fd < 0) return puts("usage: search FILE TENSOR, where FILE can be read"), 2;
   const wg_reader reader = {.read = read_at, .context = &fd, .size = lseek(fd, 0, SEEK_END)};
-  int32_t id[] = {500, 42};
-  const wg_tensor ids = {
-      .dtype = WG_INT32, .shape = {2, {1, 2}}, .data = id, .capacity = sizeof id};
+  wg_tensor ids = {WG_INT32, {2, {1, 2}}, .data = (int32_t[]){500, 42}, .capacity = 8};
+  wg_tensor rows = {0}, mean = {0};
   wg_file *file;
   wg_table *table = NULL;
-  wg_tensor rows = {0}, mean = {0};
   wg_hits hits = {0};
-
   const bool failed = wg_file_open(&reader, &file) || wg_table_open(file, argv[2], NULL, &table) ||
                       wg_table_lookup(table, &ids, &rows) ||            // reads two rows
                       wg_table_bag(table, &ids, WG_BAG_MEAN, &mean) ||  // likewise
                       wg_table_load(table) ||  // optional: it pays if there are many searches
                       wg_table_nearest(table, &mean, NULL, WG_METRIC_COSINE, 3, &hits);
   if (failed) puts(wg_error_message());
-  for (size_t i = 0; file && i < wg_file_tensor_count(file); i++) {
-    const wg_tensor_info info = wg_file_tensor(file, i);
-    printf("%s: %s\n", info.name, info.unsupported ? "?" : wg_dtype_name(info.tensor.dtype));
-  }
-  if (rows.data && rows.dtype == WG_FLOAT32)
-    printf("row 500 starts with %g\n", *(float *)rows.data);
-  for (size_t i = 0; i < hits.count; i++)
-    printf("row %d: %.3f\n", (int)hits.ids[i], hits.scores[i]);
+  for (size_t i = 0; file && i < wg_file_tensor_count(file); i++)
+    puts(wg_file_tensor(file, i).name);
+  for (size_t i = 0; i < hits.count; i++) printf("%d: %.3f\n", (int)hits.ids[i], hits.scores[i]);
 
   wg_hits_free(&hits);
   wg_tensor_free(&mean);

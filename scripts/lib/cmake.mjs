@@ -15,7 +15,7 @@ import { toolchainEnv, wasiCompiler } from './toolchain.mjs';
 const presets = JSON.parse(readFileSync(join(root, 'CMakePresets.json'), 'utf8')).configurePresets;
 
 /** A machine without zig builds the command with another compiler. */
-function wasiFlags() {
+export function wasiFlags() {
   const { compiler, sysroot } = wasiCompiler();
   return [`-DWG_WASI_CC=${compiler}`, ...(sysroot ? [`-DCMAKE_SYSROOT=${sysroot}`] : [])];
 }

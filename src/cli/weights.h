@@ -3,6 +3,6 @@
 
 #include "cli/ids.h"
 
-// `ids` have all been read. The weights have a line for each of their bags, or are one list for
-// all.
+// `ids` have all been read. The weights have a line for each bag that is not empty, or are one list
+// for all.
 wg_status cli_load_weights(const char *argument, const cli_id_text *ids, float **weights);

@@ -1,13 +1,21 @@
 // The C library under GCC. tests/runtimes/c-library.test.mjs has the other compilers.
 import assert from 'node:assert/strict';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { root } from '../../scripts/lib/shell.mjs';
-import { build, checkConsumer, filesIn, finding, install, output } from './projects.mjs';
+import {
+  build,
+  checkConsumer,
+  checkExample,
+  EXAMPLES,
+  filesIn,
+  finding,
+  install,
+  output,
+} from './projects.mjs';
 
 const prefix = install('GCC');
-const read = (path) => readFileSync(join(root, path), 'utf8');
 
 test('a plain build installs the library and its public headers', () => {
   assert.deepEqual(readdirSync(join(prefix, 'include')), ['wasm_gather', 'wasm_gather.h']);
@@ -17,11 +25,9 @@ test('a plain build installs the library and its public headers', () => {
   );
 });
 
-test('the example of the docs builds against it, and prints what they say', () => {
-  const page = read('docs/c-library.md');
-  const printed = output(join(build('GCC', 'examples/c-library', finding(prefix)), 'lookup'));
-  assert.ok(page.includes(`\`\`\`c\n${read('examples/c-library/lookup.c')}\`\`\``));
-  assert.ok(page.includes(`\`\`\`text\n${printed}\`\`\``), printed);
+test('the examples of the docs build against it, and print what they say', () => {
+  const folder = build('GCC', 'examples/c-library', finding(prefix));
+  for (const [name, ...args] of EXAMPLES) checkExample(name, output(join(folder, name), args));
 });
 
 test('its names all start with wg_, and threads share no variable', () => {

@@ -12,7 +12,7 @@ import { checkFiles } from './files.mjs';
 const scratch = scratchFolder();
 
 export const output = (program, args = [], env = process.env) =>
-  execFileSync(program, args, { env, encoding: 'utf8', stdio: 'pipe' });
+  execFileSync(program, args, { cwd: root, env, encoding: 'utf8', stdio: 'pipe' });
 
 export const filesIn = (folder) =>
   readdirSync(folder, { recursive: true }).map((path) => basename(path));
@@ -21,6 +21,7 @@ export const COMPILERS = {
   GCC: () => ({ ...toolchainEnv(['cmake']), CC: systemProgram('gcc'), CXX: systemProgram('g++') }),
   clang: () => ({ ...toolchainEnv(['cmake', 'clang']), CC: 'clang', CXX: 'clang++' }),
   Emscripten: () => toolchainEnv(),
+  WASI: () => toolchainEnv(['cmake']),
 };
 
 /** Configures and builds a project, and gives the folder. */
@@ -34,14 +35,29 @@ export function build(compiler, source, settings = []) {
 }
 
 /** Installs the library, and gives the prefix. */
-export function install(compiler) {
+export function install(compiler, settings = []) {
   const prefix = mkdtempSync(join(scratch, 'prefix-'));
-  output('cmake', ['--install', build(compiler, '.'), '--prefix', prefix], COMPILERS[compiler]());
+  output(
+    'cmake',
+    ['--install', build(compiler, '.', settings), '--prefix', prefix],
+    COMPILERS[compiler](),
+  );
   return prefix;
 }
 
 /** The settings with which `find_package` finds that prefix, also when cross-compiling. */
 export const finding = (prefix) => [`-DCMAKE_PREFIX_PATH=${prefix}`, '-DCMAKE_FIND_ROOT_PATH=/'];
+
+/** The programs of examples/c-library, with the arguments that the docs give them. */
+export const EXAMPLES = [['lookup'], ['search', 'sample/model.safetensors', 'embeddings']];
+
+/** The docs must hold an example's source, and what it has printed. */
+export function checkExample(name, printed) {
+  const read = (path) => readFileSync(join(root, path), 'utf8');
+  const page = read('docs/c-library.md');
+  assert.ok(page.includes(`\`\`\`c\n${read(`examples/c-library/${name}.c`)}\`\`\``));
+  assert.ok(page.includes(`\`\`\`text\n${printed}\`\`\``), printed);
+}
 
 /** What consumer/bags.c prints, with each step rounded to float32. */
 function expectedBags() {
