@@ -1,5 +1,5 @@
-# The toolchain of the WASI command. Emscripten's libc cannot open a preopened directory, so the
-# command needs wasi-libc. Name one of:
+# The toolchain for WASI. Emscripten's libc cannot open a preopened directory, so the command needs
+# wasi-libc. Name one of:
 #   -DWG_WASI_CC=zig
 #   -DWG_WASI_CC=/opt/wasi-sdk/bin/clang
 #   -DWG_WASI_CC=clang -DCMAKE_SYSROOT=/usr     with Debian's wasi-libc
@@ -10,7 +10,8 @@ set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
 
 if(WG_WASI_CC MATCHES "zig(\\.exe)?$")
   set(CMAKE_C_COMPILER ${WG_WASI_CC} cc)
-  set(CMAKE_C_FLAGS_INIT --target=wasm32-wasi)
+  # zig turns UBSan on where nothing is optimised, but the flag below leaves out its runtime.
+  set(CMAKE_C_FLAGS_INIT "--target=wasm32-wasi -fno-sanitize=undefined")
   set(CMAKE_C_ARCHIVE_CREATE "<CMAKE_COMMAND> -E env \"${WG_WASI_CC}\" ar qcs <TARGET> <OBJECTS>")
   set(CMAKE_C_ARCHIVE_FINISH "")
   set(CMAKE_LINK_DEPENDS_USE_LINKER OFF)
