@@ -9,6 +9,8 @@
 
 #ifdef __wasm_simd128__
 #include <wasm_simd128.h>
+#elif defined(__SSE2__) && !defined(__wasm__)
+#include <emmintrin.h>
 #endif
 
 // Marks a body that is compiled once for each value of a constant argument.
@@ -180,11 +182,14 @@ WG_INLINE u8x16 split_fields(u8x16 bytes, int bits) {
 #else
 
 #define WG_EACH_LANE(vector) for (size_t i = 0; i < sizeof(vector) / sizeof(vector)[0]; i++)
-#define WG_WIDEN(name, wide, narrow, first, intrinsic)    \
-  WG_INLINE wide name(narrow vector) {                    \
-    wide result = {0};                                    \
-    WG_EACH_LANE(result) result[i] = vector[(first) + i]; \
-    return result;                                        \
+#define WG_WIDEN(name, wide, narrow, first, intrinsic)                                    \
+  WG_INLINE wide name(narrow vector) {                                                    \
+    typedef __typeof__((wide){0}[0]) both __attribute__((vector_size(2 * VECTOR_BYTES))); \
+    const union {                                                                         \
+      both all;                                                                           \
+      wide halves[2];                                                                     \
+    } widened = {__builtin_convertvector(vector, both)};                                  \
+    return widened.halves[(first) > 0];                                                   \
   }
 #define WG_BINARY(name, result, type, intrinsic, lane_value) \
   WG_INLINE result name(type a, type b) {                    \
@@ -212,8 +217,16 @@ WG_BINARY(min_i32, i32x4, i32x4, wasm_i32x4_min, b[i] < a[i] ? b[i] : a[i])
 WG_BINARY(max_f32, f32x4, f32x4, wasm_f32x4_pmax, a[i] < b[i] ? b[i] : a[i])
 WG_BINARY(min_f32, f32x4, f32x4, wasm_f32x4_pmin, b[i] < a[i] ? b[i] : a[i])
 WG_BINARY(look_up, u8x16, u8x16, wasm_i8x16_swizzle, b[i] < 16 ? a[b[i]] : 0)
+
+// Compilers for x86 do not find this instruction, on which a search of integer codes rests.
+#if defined(__SSE2__) && !defined(__wasm__)
+WG_INLINE i32x4 dot_pairs(i16x8 a, i16x8 b) {
+  return (i32x4)_mm_madd_epi16((__m128i)a, (__m128i)b);
+}
+#else
 WG_BINARY(dot_pairs, i32x4, i16x8, wasm_i32x4_dot_i16x8,
           a[2 * i] * b[2 * i] + a[2 * i + 1] * b[2 * i + 1])
+#endif
 
 WG_INLINE i32x4 sum_pairs(i16x8 lanes) {
   return dot_pairs(lanes, (i16x8)all_u16(1));
