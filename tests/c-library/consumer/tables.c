@@ -3,7 +3,6 @@
 //   tables read|map FILE                                  every tensor
 //   tables read|map FILE NAME DTYPE SCALE ZERO_POINT BIAS  one; an empty word is no option
 //   tables read|map INDEX ROW                             a search for one of its own rows
-#define _POSIX_C_SOURCE 200809L
 #include <fcntl.h>
 #include <math.h>
 #include <stdio.h>
