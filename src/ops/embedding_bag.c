@@ -50,8 +50,8 @@ wg_status wg_plan_embedding_bag(wg_plan *plan, const wg_operands *in,
   plan->result.shape.dims[0] = bags;
   wg_plan_add_run_axes(plan, 1);
   wg_plan_add_component(plan, 0, table->shape.dims[0], 0);
-  wg_plan_decoding(plan, WG_ACTION_POOL);
-  WG_TRY(wg_plan_finish(plan));
+  wg_plan_decoding(plan);
+  WG_TRY(wg_plan_finish(plan, &wg_pool_executor));
   const int64_t workspace = wg_pool_workspace(plan);
   WG_REQUIRE(workspace <= WG_MAX_BYTES, WG_OUT_OF_MEMORY,
              "rows of %lld elements are too long to pool", (long long)plan->run);

@@ -10,8 +10,7 @@ wg_status wg_plan_begin_table(wg_plan *plan, const wg_operands *in, wg_index_pol
   return WG_OK;
 }
 
-void wg_plan_decoding(wg_plan *plan, wg_action action) {
-  plan->action = action;
+void wg_plan_decoding(wg_plan *plan) {
   plan->row = wg_row_layout_of(&plan->params);
   plan->result.dtype = WG_FLOAT32;
   plan->result.quant = (wg_quant){0};
@@ -23,6 +22,7 @@ wg_status wg_plan_embedding_lookup(wg_plan *plan, const wg_operands *in, bool de
   const wg_dtype dtype = in->params->dtype;
   const bool encoded = in->params->quant.form != WG_QUANT_NONE || wg_holds_scales(dtype) ||
                        (wg_dtypes[dtype].kind == WG_KIND_FLOAT && wg_element_bits(dtype) < 32);
-  if (dequantize && encoded) wg_plan_decoding(plan, WG_ACTION_DECODE);
-  return wg_lower_gather(plan, 0, 0);
+  if (!dequantize || !encoded) return wg_lower_gather(plan, 0, 0, &wg_copy_executor);
+  wg_plan_decoding(plan);
+  return wg_lower_gather(plan, 0, 0, &wg_decode_executor);
 }

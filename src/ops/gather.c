@@ -33,7 +33,7 @@ static void lower_quant(wg_plan *plan, int axis, int batch_dims) {
   }
 }
 
-wg_status wg_lower_gather(wg_plan *plan, int axis, int batch_dims) {
+wg_status wg_lower_gather(wg_plan *plan, int axis, int batch_dims, const wg_executor *executor) {
   const wg_shape *params = &plan->params.shape;
   const wg_shape *indices = &plan->indices.shape;
   WG_TRY(wg_check_result_rank(params->rank - 1 + indices->rank - batch_dims));
@@ -48,7 +48,7 @@ wg_status wg_lower_gather(wg_plan *plan, int axis, int batch_dims) {
   wg_plan_add_run_axes(plan, axis + 1);
   wg_plan_add_component(plan, axis, params->dims[axis], 0);
   if (plan->result.quant.form >= WG_QUANT_PER_AXIS) lower_quant(plan, axis, batch_dims);
-  return wg_plan_finish(plan);
+  return wg_plan_finish(plan, executor);
 }
 
 wg_status wg_plan_gather(wg_plan *plan, const wg_operands *in, int axis, int batch_dims,
@@ -62,5 +62,5 @@ wg_status wg_plan_gather(wg_plan *plan, const wg_operands *in, int axis, int bat
   WG_REQUIRE(batch_dims <= axis, WG_INVALID_ARGUMENT, "batchDims %d is greater than axis %d",
              batch_dims, axis);
   WG_TRY(wg_check_batch_dims(plan, batch_dims));
-  return wg_lower_gather(plan, axis, batch_dims);
+  return wg_lower_gather(plan, axis, batch_dims, &wg_copy_executor);
 }

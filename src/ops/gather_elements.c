@@ -20,5 +20,5 @@ wg_status wg_plan_gather_elements(wg_plan *plan, const wg_operands *in, int axis
     wg_plan_add_axis(plan, indices->dims[d], source_stride, wg_shape_stride(indices, d));
   }
   wg_plan_add_component(plan, axis, params->dims[axis], 0);
-  return wg_plan_finish(plan);
+  return wg_plan_finish(plan, &wg_copy_executor);
 }

@@ -30,5 +30,5 @@ wg_status wg_plan_gather_nd(wg_plan *plan, const wg_operands *in, int batch_dims
   for (int i = 0; i < coordinates; i++) {
     wg_plan_add_component(plan, batch + i, params->dims[batch + i], i);
   }
-  return wg_plan_finish(plan);
+  return wg_plan_finish(plan, &wg_copy_executor);
 }

@@ -91,7 +91,9 @@ static wg_status check_whole_blocks(const wg_plan *plan) {
   return WG_OK;
 }
 
-wg_status wg_plan_finish(wg_plan *plan) {
+wg_status wg_plan_finish(wg_plan *plan, const wg_executor *executor) {
+  plan->action = executor->action;
+  plan->executor = executor;
   if (plan->loop_count == 0) plan->loops[plan->loop_count++] = (wg_loop){.extent = 1};
   choose_unit(plan);
   WG_TRY(check_whole_blocks(plan));

@@ -2,12 +2,13 @@
 // in elements, set the run, and finish.
 #pragma once
 
+#include "ops/execute/execute.h"
 #include "tensor/dtype.h"
 #include "tensor/error.h"
 #include "tensor/shape.h"
 #include "wasm_gather.h"
 
-// Checks the operands, and starts a plan that copies single elements into a scalar result.
+// Checks the operands, and starts a plan that takes single elements into a scalar result.
 wg_status wg_plan_begin(wg_plan *plan, const wg_operands *in, wg_index_policy policy);
 
 // Gives the result one more axis, and the loop that walks it.
@@ -22,7 +23,7 @@ void wg_plan_add_component(wg_plan *plan, int axis, int64_t limit, int64_t index
 // Makes the innermost loop the run, if it is contiguous.
 void wg_plan_absorb_run(wg_plan *plan);
 
-wg_status wg_plan_finish(wg_plan *plan);
+wg_status wg_plan_finish(wg_plan *plan, const wg_executor *executor);
 
 // Call this before adding axes.
 wg_status wg_check_result_rank(int64_t rank);
@@ -34,10 +35,10 @@ wg_status wg_check_batch_dims(const wg_plan *plan, int batch_dims);
 wg_status wg_require_per_tensor(const wg_plan *plan, const char *operation);
 
 // Lowers a gather whose axis and batch dimensions are valid and not negative.
-wg_status wg_lower_gather(wg_plan *plan, int axis, int batch_dims);
+wg_status wg_lower_gather(wg_plan *plan, int axis, int batch_dims, const wg_executor *executor);
 
 // Begins a plan on the rows of an embedding table.
 wg_status wg_plan_begin_table(wg_plan *plan, const wg_operands *in, wg_index_policy policy);
 
 // Makes the result float32, decoded from whole rows.
-void wg_plan_decoding(wg_plan *plan, wg_action action);
+void wg_plan_decoding(wg_plan *plan);

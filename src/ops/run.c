@@ -1,4 +1,4 @@
-// `wg_run`: every check first, so that a failure leaves the result untouched; then one action.
+// `wg_run`: every check first, so that a failure leaves the result untouched; then the executor.
 #include "kernels/kernels.h"
 #include "ops/execute/execute.h"
 #include "ops/indices.h"
@@ -86,7 +86,7 @@ static wg_status check_offsets(const wg_plan *plan, const wg_tensor *offsets) {
   return WG_OK;
 }
 
-static wg_status check_bags(const wg_plan *plan, const wg_operands *in, const wg_tensor *out) {
+wg_status wg_check_bags(const wg_plan *plan, const wg_operands *in, const wg_tensor *out) {
   WG_TRY(wg_check_weights(plan, in->weights));
   if (in->weights)
     WG_TRY(check_input(plan, out, "weights", in->weights, wg_tensor_bytes(in->weights)));
@@ -113,7 +113,7 @@ static wg_status check_operands(const wg_plan *plan, const wg_operands *in, cons
   if (plan->params.quant.form != WG_QUANT_NONE) {
     WG_TRY(check_quant_capacity(plan, &in->params->quant, &out->quant));
   }
-  return plan->action == WG_ACTION_POOL ? check_bags(plan, in, out) : WG_OK;
+  return plan->executor->check ? plan->executor->check(plan, in, out) : WG_OK;
 }
 
 // One vector pass settles the usual case, where every index is below the shortest indexed axis.
@@ -171,12 +171,6 @@ wg_status wg_run(const wg_plan *plan, const wg_operands *in, wg_tensor *out, voi
   out->quant.axis = result->quant.axis;
   out->quant.block_size = result->quant.block_size;
   if (plan->result_scales > 0) wg_gather_scales(plan, in, &out->quant);
-  if (plan->result_bytes == 0) return WG_OK;
-
-  switch (plan->action) {
-    case WG_ACTION_COPY: wg_execute_copy(plan, in, out, in_range); break;
-    case WG_ACTION_DECODE: wg_execute_decode(plan, in, out->data); break;
-    case WG_ACTION_POOL: wg_execute_pool(plan, in, out->data, workspace); break;
-  }
+  if (plan->result_bytes > 0) plan->executor->execute(plan, in, out, workspace, in_range);
   return WG_OK;
 }

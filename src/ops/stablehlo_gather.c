@@ -189,5 +189,5 @@ wg_status wg_plan_stablehlo_gather(wg_plan *plan, const wg_operands *in,
   lower_axes(plan, &numbers, result_rank);
   lower_starts(plan, &numbers);
   plan->blank = find(&numbers.sizes, 0) >= 0;
-  return wg_plan_finish(plan);
+  return wg_plan_finish(plan, &wg_copy_executor);
 }

@@ -49,6 +49,7 @@ typedef struct {
   size_t index_count, result_bytes, result_scales;
 
   wg_action action;
+  const struct wg_executor *executor;  // the code for that action
   int loop_count, component_count;
   wg_loop loops[WG_MAX_RANK];  // outermost first
   wg_component components[WG_MAX_RANK];

@@ -90,8 +90,9 @@ static void copy_bits(wg_walk *walk, const uint8_t *data, const wg_tensor *out) 
   }
 }
 
-void wg_execute_copy(const wg_plan *plan, const wg_operands *in, const wg_tensor *out,
-                     bool in_range) {
+static void execute(const wg_plan *plan, const wg_operands *in, const wg_tensor *out,
+                    void *workspace, bool in_range) {
+  (void)workspace;
   if (plan->blank) {
     memset(out->data, 0, plan->result_bytes);
     write_zero_points(out, 0, wg_tensor_elements(out));
@@ -114,3 +115,5 @@ void wg_execute_copy(const wg_plan *plan, const wg_operands *in, const wg_tensor
     copy_by_offsets(&walk, runs, out, in_range || plan->policy.out_of_bounds != WG_BOUNDS_ZERO);
   }
 }
+
+const wg_executor wg_copy_executor = {WG_ACTION_COPY, .execute = execute};

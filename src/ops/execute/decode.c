@@ -4,7 +4,10 @@
 #include "ops/execute/execute.h"
 #include "ops/execute/rows.h"
 
-void wg_execute_decode(const wg_plan *plan, const wg_operands *in, float *out) {
+static void execute(const wg_plan *plan, const wg_operands *in, const wg_tensor *result,
+                    void *workspace, bool in_range) {
+  (void)workspace, (void)in_range;
+  float *out = result->data;
   const size_t width = plan->row.width;
   wg_rows rows;
   wg_rows_of_plan(&rows, plan, in);
@@ -18,3 +21,5 @@ void wg_execute_decode(const wg_plan *plan, const wg_operands *in, float *out) {
     }
   }
 }
+
+const wg_executor wg_decode_executor = {WG_ACTION_DECODE, .execute = execute};

@@ -58,7 +58,10 @@ static size_t bag_end(const pooling *state, size_t bag, size_t bags) {
   return state->rows.done + (size_t)state->plan->indices.shape.dims[1];
 }
 
-void wg_execute_pool(const wg_plan *plan, const wg_operands *in, float *out, float *workspace) {
+static void execute(const wg_plan *plan, const wg_operands *in, const wg_tensor *result,
+                    void *workspace, bool in_range) {
+  (void)in_range;
+  float *out = result->data;
   const size_t width = plan->row.width;
   const size_t bags = (size_t)plan->result.shape.dims[0];
   pooling state = {.plan = plan, .in = in};
@@ -76,3 +79,5 @@ void wg_execute_pool(const wg_plan *plan, const wg_operands *in, float *out, flo
     if (plan->bag.normalize) wg_normalize(out, width);
   }
 }
+
+const wg_executor wg_pool_executor = {WG_ACTION_POOL, wg_check_bags, execute};
