@@ -13,11 +13,25 @@ add_library(wasm_gather::wasm_gather ALIAS wasm_gather)
 
 # A consumer's flags reach these sources too. Its warnings are not theirs, and link-time inlining
 # would put them under its rules for floats and aliasing.
-target_compile_options(wasm_gather PRIVATE -w -fno-lto $<$<CONFIG:>:-O2>)
+target_compile_options(wasm_gather PRIVATE -w -fno-lto)
 set_target_properties(wasm_gather PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF UNITY_BUILD OFF)
-if(NOT EMSCRIPTEN)
+
+# With a section for each function, --gc-sections drops those that a program does not call.
+target_compile_options(wasm_gather PRIVATE -ffunction-sections -fdata-sections)
+if(NOT EMSCRIPTEN AND NOT WIN32)
+  target_link_libraries(wasm_gather PRIVATE m)
+endif()
+
+get_property(has_shared_libraries GLOBAL PROPERTY TARGET_SUPPORTS_SHARED_LIBS)
+if(EMSCRIPTEN OR CMAKE_SYSTEM_PROCESSOR MATCHES "^wasm")
+  target_compile_options(wasm_gather PRIVATE $<$<CONFIG:>:-O2>)
+elseif(has_shared_libraries)
+  target_compile_options(wasm_gather PRIVATE $<$<CONFIG:>:-O2>)
   set_target_properties(wasm_gather PROPERTIES POSITION_INDEPENDENT_CODE ON)
-  target_link_libraries(wasm_gather PRIVATE $<$<BOOL:${UNIX}>:m>)
+else()
+  # Vectors that are taken apart into scalars fill a small flash at -O0 and at -O3 alike.
+  target_compile_options(wasm_gather PRIVATE -Os)
+  target_compile_definitions(wasm_gather PRIVATE WG_BARE_METAL=1)
 endif()
 
 # Consumers reach the header through a folder of its own, so that they see no other in src/.

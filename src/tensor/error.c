@@ -2,10 +2,12 @@
 
 #include <string.h>
 
+#include "tensor/config.h"
 #include "tensor/text.h"
 
 // WebAssembly without atomics has one thread, and LLVM 14 will not link thread-local data for it.
-#if defined(__wasm__) && !defined(__wasm_atomics__)
+// Bare metal has no runtime to give a thread its data.
+#if (defined(__wasm__) && !defined(__wasm_atomics__)) || WG_BARE_METAL
 #define PER_THREAD
 #else
 #define PER_THREAD _Thread_local
