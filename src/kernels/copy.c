@@ -2,8 +2,9 @@
 #include "kernels/kernels.h"
 #include "kernels/simd.h"
 
-// From this width on, `memory.copy` is faster than a loop.
-enum { ENGINE_COPY_BYTES = 512 };
+// From this width on, `memory.copy` is faster than a loop. On bare metal, `memcpy` is for any run
+// that is wider than two registers.
+enum { ENGINE_COPY_BYTES = WG_BARE_METAL ? 9 : 512 };
 
 // Steps to the next run. Callers pass their own copy of `wg_runs`, which then lives in registers.
 WG_INLINE const uint8_t *take(wg_runs *runs) {

@@ -66,21 +66,48 @@ static void decode_strips(float *out, const wg_span *span, size_t start, size_t 
   }
 }
 
+// Decodes one element or more, which share the scale of `group`. `top` is the sign bit, or 0.
+WG_INLINE void decode_elements_of(unsigned bits, int32_t top, float *out, const wg_span *span,
+                                  size_t start, size_t end, size_t group) {
+  const float zero = wg_zero_point_of(span, group), scale = span->scale[group];
+  const uint64_t first_bit = (span->first + start) * bits;
+  const uint8_t *at = span->data + first_bit / 8;
+  const float *const last = out + end;
+  unsigned shift = first_bit % 8;
+  out += start;
+  do {
+    const int32_t stored = bits == 16 ? load_u16(at) : *at >> shift & ((1 << bits) - 1);
+    *out = ((float)((stored ^ top) - top) - zero) * scale;
+    at += (shift + bits) / 8;
+    shift = (shift + bits) % 8;
+  } while (++out < last);
+}
+
 static void decode_elements(float *out, const wg_span *span, size_t start, size_t end,
                             size_t group) {
-  const unsigned bits = wg_element_bits(span->dtype), unused = 32 - bits;
-  const bool is_signed = wg_dtypes[span->dtype].kind == WG_KIND_SIGNED;
-  for (size_t i = start; i < end; i++) {
-    const uint64_t bit = (span->first + i) * bits;
-    const uint8_t *at = span->data + bit / 8;
-    const uint32_t at_top = (uint32_t)(bits == 16 ? load_u16(at) : *at >> bit % 8) << unused;
-    const int32_t q = is_signed ? (int32_t)at_top >> unused : (int32_t)(at_top >> unused);
-    out[i] = ((float)q - wg_zero_point_of(span, group)) * span->scale[group];
+  const unsigned bits = wg_element_bits(span->dtype);
+  const int32_t top = wg_dtypes[span->dtype].kind == WG_KIND_SIGNED ? 1 << (bits - 1) : 0;
+  if (WG_BARE_METAL && span->dtype == WG_INT8) {
+    decode_elements_of(8, 0x80, out, span, start, end, group);
+  } else {
+    decode_elements_of(bits, top, out, span, start, end, group);
+  }
+}
+
+// Without a vector unit, this takes fewer instructions than strips do.
+static void decode_one_by_one(float *out, const wg_span *span) {
+  for (size_t start = 0, end, group = 0; start < span->count; start = end, group++) {
+    end = span->count - start < span->group ? span->count : start + span->group;
+    decode_elements(out, span, start, end, group);
   }
 }
 
 // Takes a span that is one group, or whose groups are whole strips that start on a byte.
 static void decode_aligned(float *out, const wg_span *span) {
+  if (WG_BARE_METAL) {
+    decode_one_by_one(out, span);
+    return;
+  }
   const size_t in_byte = (size_t)wg_block_elements(span->dtype) - 1, count = span->count;
   const size_t start = -span->first & in_byte;
   if (count < start + STRIP) {

@@ -40,6 +40,7 @@ typedef enum { WG_PREFETCH_COPIES, WG_PREFETCH_DECODING, WG_PREFETCH_FLOATS } wg
 // only on larger tables.
 static inline bool wg_prefetch_pays(wg_prefetch_use use, int64_t table_bytes, size_t run_bytes) {
   enum { KIB = 1 << 10, MIB = 1 << 20, NARROWEST = 128 };
+  if (WG_BARE_METAL) return false;
   if (run_bytes < NARROWEST && use != WG_PREFETCH_DECODING) return false;
   if (use == WG_PREFETCH_FLOATS) return run_bytes <= 2 * KIB && table_bytes > 8 * MIB;
   return run_bytes <= 8 * KIB && table_bytes > (use == WG_PREFETCH_COPIES ? 4 * MIB : MIB);
@@ -142,7 +143,8 @@ extern const wg_dtype_kernels wg_kernels[WG_DTYPE_COUNT];
 // ---- Pooling ------------------------------------------------------------------------------------
 
 // Adds one row or more to `out` in order, with the same bits as if they were decoded first.
-// `weights` may be NULL. It takes no GGUF blocks in place, and for maxima only float32.
+// `weights` may be NULL. It takes no GGUF blocks in place, and for maxima or on bare metal only
+// float32.
 void wg_pool(float *out, const wg_tile *tile, bool maxima, const float *weights);
 
 void wg_add_row(float *sum, const float *row, size_t width);

@@ -198,7 +198,26 @@ static void pool_narrow(int steps, float *out, const members *in, size_t width) 
   }
 }
 
+// Pools float32 rows without a vector unit, where strips would only spill to the stack.
+static void pool_one_by_one(float *out, const wg_tile *tile, bool maxima, const float *weights) {
+  const size_t width = tile->width;
+  for (size_t r = 0; r < tile->count; r++) {
+    const float *row = (const float *)tile->values.rows[r];
+    if (maxima) {
+      for (size_t i = 0; i < width; i++) out[i] = out[i] < row[i] ? row[i] : out[i];
+    } else if (weights) {
+      for (size_t i = 0; i < width; i++) out[i] += row[i] * weights[r];
+    } else {
+      for (size_t i = 0; i < width; i++) out[i] += row[i];
+    }
+  }
+}
+
 void wg_pool(float *out, const wg_tile *tile, bool maxima, const float *weights) {
+  if (WG_BARE_METAL) {
+    pool_one_by_one(out, tile, maxima, weights);
+    return;
+  }
   const wg_encoding encoding = tile->encoding;
   const size_t width = tile->width, whole = width - width % STRIP;
   members in;

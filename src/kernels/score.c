@@ -66,11 +66,12 @@ WG_INLINE void estimate(wg_encoding encoding, bool with_lengths, wg_estimates *o
 
 void wg_estimate_floats(wg_estimates *out, const wg_tile *tile, const float *query,
                         wg_estimate_mode mode) {
+  const wg_encoding encoding = WG_BARE_METAL ? WG_AS_FLOAT32 : tile->encoding;
   // clang-format off
-  if (mode == WG_ESTIMATE_DOTS)              estimate(WG_AS_FLOAT32, false, out, tile, query);
-  else if (tile->encoding == WG_AS_FLOAT16)  estimate(WG_AS_FLOAT16, true, out, tile, query);
-  else if (tile->encoding == WG_AS_BFLOAT16) estimate(WG_AS_BFLOAT16, true, out, tile, query);
-  else                                       estimate(WG_AS_FLOAT32, true, out, tile, query);
+  if (mode == WG_ESTIMATE_DOTS)        estimate(WG_AS_FLOAT32, false, out, tile, query);
+  else if (encoding == WG_AS_FLOAT16)  estimate(WG_AS_FLOAT16, true, out, tile, query);
+  else if (encoding == WG_AS_BFLOAT16) estimate(WG_AS_BFLOAT16, true, out, tile, query);
+  else                                 estimate(WG_AS_FLOAT32, true, out, tile, query);
   // clang-format on
 }
 

@@ -269,9 +269,12 @@ ESTIMATOR(estimate_uint4, WG_AS_UINT4)
 
 void wg_estimate_codes(wg_estimates *out, const wg_tile *tile, const wg_coded_query *const *queries,
                        size_t query_count, wg_estimate_mode mode) {
-  static estimator *const ESTIMATORS[] = {[WG_AS_INT8] = estimate_int8,
-                                          [WG_AS_UINT8] = estimate_uint8,
-                                          [WG_AS_INT4] = estimate_int4,
-                                          [WG_AS_UINT4] = estimate_uint4};
+  // On bare metal, nibbles come unpacked.
+  static estimator *const ESTIMATORS[] = {
+      [WG_AS_INT8] = estimate_int8,
+      [WG_AS_UINT8] = estimate_uint8,
+      [WG_AS_INT4] = WG_BARE_METAL ? NULL : estimate_int4,
+      [WG_AS_UINT4] = WG_BARE_METAL ? NULL : estimate_uint4,
+  };
   ESTIMATORS[tile->encoding](out, tile, queries, query_count, mode);
 }

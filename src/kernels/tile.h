@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "tensor/config.h"
+
 // How values are stored. No kernel reads the first or the last two in place.
 typedef enum {
   WG_AS_OTHER,
@@ -25,7 +27,7 @@ static inline bool wg_is_coded(wg_encoding encoding) {
 }
 
 enum {
-  WG_TILE_ROWS = 32,
+  WG_TILE_ROWS = WG_BARE_METAL ? 16 : 32,
   WG_MAX_GROUP = 512,  // so that a group's sums fit int32
 };
 

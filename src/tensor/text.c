@@ -20,8 +20,12 @@ static void put_string(wg_text *text, const char *string, size_t max_length) {
 }
 
 static void put_unsigned(wg_text *text, uint64_t value) {
-  if (value >= 10) put_unsigned(text, value / 10);
-  wg_text_put(text, '0' + (int)(value % 10));
+  char digits[sizeof "18446744073709551615"];
+  size_t count = 0;
+  do {
+    digits[count++] = (char)('0' + value % 10);
+  } while ((value /= 10) > 0);
+  while (count > 0) wg_text_put(text, digits[--count]);
 }
 
 static void put_signed(wg_text *text, int64_t value) {

@@ -88,7 +88,8 @@ size_t wg_rows_next(wg_rows *rows, size_t max) {
     for (size_t i = 0; rows->list && i < count; i++) rows->tile[i] = rows->list[rows->tile[i]];
   }
   rows->done += count;
-  if (rows->prefetches && count > 1) prefetch(rows, wg_count_present(rows->tile, count));
+  if (!WG_BARE_METAL && rows->prefetches && count > 1)
+    prefetch(rows, wg_count_present(rows->tile, count));
   return count;
 }
 

@@ -115,6 +115,13 @@ static void describe_blocks(wg_tiler *tiler, bool in_place) {
   tile->gguf_nibbles = true;
 }
 
+// Bare metal has kernels only to pool float32, and to score that and 8-bit codes. Without a vector
+// unit, the others would take most of the flash and save no time.
+static wg_purpose within_kernels(wg_purpose purpose) {
+  if (!WG_BARE_METAL) return purpose;
+  return purpose == WG_FOR_MAXIMA || purpose == WG_FOR_SUMS ? WG_FOR_MAXIMA : WG_FOR_MANY_QUERIES;
+}
+
 // Gives the function that converts a tile, or NULL if rows are read in place.
 static wg_row_converter *choose(wg_tiler *tiler, wg_purpose purpose) {
   const wg_dtype dtype = tiler->source->table->dtype;
@@ -152,7 +159,7 @@ void wg_tiler_start(wg_tiler *tiler, const wg_rows *source, wg_purpose purpose, 
       .biases = {.first = (const uint8_t *)&ZERO},
   };
   tiler->workspace = workspace;
-  tiler->convert = choose(tiler, purpose);
+  tiler->convert = choose(tiler, within_kernels(purpose));
   if (tiler->convert == decode) {
     *tile = (wg_tile){WG_AS_FLOAT32, .width = width};
     tiler->max_rows = DECODED_ROWS;

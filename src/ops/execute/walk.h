@@ -1,11 +1,12 @@
 // Walking a plan's loops, to give the source offset of each run in the result's order.
 #pragma once
 
+#include "tensor/config.h"
 #include "wasm_gather.h"
 
 // How many offsets are resolved at a time: enough to hide a kernel's call, few enough for the
 // stack.
-#define WG_BATCH 256
+#define WG_BATCH (WG_BARE_METAL ? 16 : 256)
 
 // A line is one pass of the innermost loop.
 typedef struct {
