@@ -50,7 +50,9 @@ typedef struct {
 
 static inline wg_float_mode wg_enter_default_mode(void) {
   const volatile float subnormal = FLT_TRUE_MIN;
-  wg_float_mode mode = {.changed = subnormal == 0};
+  // If this were not volatile, the compiler could compare again once the mode has changed.
+  const volatile bool flushes = subnormal == 0;
+  wg_float_mode mode = {.changed = flushes};
   if (mode.changed) wg_stop_flushing(&mode.before);
   return mode;
 }
