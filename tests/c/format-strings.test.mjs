@@ -7,12 +7,12 @@ import { root } from '../../scripts/lib/shell.mjs';
 
 const SUPPORTED = /%(s|\.\*s|d|zu|lld|llu|%)/g;
 const TOKEN = /\/\/.*|\/\*[\s\S]*?\*\/|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\w+|[()]/g;
-/** These reach the C library's printf. */
-const FULL_PRINTF = /^(cli_print|v?(f|sn?)?printf)$/;
+/** These reach the C library's printf, or, as `__asm__ volatile`, the assembler. */
+const NOT_TEXT_C = /^(cli_print|v?(f|sn?)?printf|volatile)$/;
 
 /**
  * The string literals with any other conversion. A format may come through macros and variables, so
- * every literal counts as one, unless it is an argument of a full printf.
+ * every literal counts as one, unless it is an argument of one of those.
  */
 function unsupportedFormats(source) {
   const tokens = source.match(TOKEN) ?? [];
@@ -20,7 +20,7 @@ function unsupportedFormats(source) {
   return tokens.filter((token, i) => {
     if (token === '(') callees.push(tokens[i - 1]);
     if (token === ')') callees.pop();
-    const printable = FULL_PRINTF.test(callees.at(-1));
+    const printable = NOT_TEXT_C.test(callees.at(-1));
     return token[0] === '"' && !printable && token.replace(SUPPORTED, '').includes('%');
   });
 }
