@@ -5,6 +5,7 @@ if(MSVC OR (CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSIO
 endif()
 
 option(WG_INSTALL "Install the library, its headers and its CMake package" ${PROJECT_IS_TOP_LEVEL})
+set(WG_DTYPES "" CACHE STRING "The dtypes to decode, pool and search, such as int8;q4_0. Empty for all")
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} src/*.c)
 list(FILTER sources EXCLUDE REGEX "^src/(abi|cli|graph)/")
@@ -22,6 +23,7 @@ if(NOT EMSCRIPTEN AND NOT WIN32)
   target_link_libraries(wasm_gather PRIVATE m)
 endif()
 
+# A target that cannot load a shared library is taken to be bare metal.
 get_property(has_shared_libraries GLOBAL PROPERTY TARGET_SUPPORTS_SHARED_LIBS)
 if(EMSCRIPTEN OR CMAKE_SYSTEM_PROCESSOR MATCHES "^wasm")
   target_compile_options(wasm_gather PRIVATE $<$<CONFIG:>:-O2>)
@@ -32,6 +34,22 @@ else()
   # Vectors that are taken apart into scalars fill a small flash at -O0 and at -O3 alike.
   target_compile_options(wasm_gather PRIVATE -Os)
   target_compile_definitions(wasm_gather PRIVATE WG_BARE_METAL=1)
+endif()
+
+if(NOT "${WG_DTYPES}" STREQUAL "")
+  file(STRINGS src/tensor/dtypes.def known REGEX "^WG_DTYPE")
+  list(TRANSFORM known REPLACE "^[^\"]*\"([^\"]+)\".*" "\\1")
+  set(bits 0)
+  foreach(dtype ${WG_DTYPES})
+    if(NOT dtype IN_LIST known)
+      list(JOIN known ", " known)
+      message(FATAL_ERROR "WG_DTYPES has \"${dtype}\", but takes a list of these, with semicolons "
+                          "between them: ${known}")
+    endif()
+    string(TOUPPER ${dtype} dtype)
+    string(APPEND bits "|1ULL<<WG_${dtype}")
+  endforeach()
+  target_compile_definitions(wasm_gather PRIVATE "WG_DTYPES=${bits}")
 endif()
 
 # Consumers reach the header through a folder of its own, so that they see no other in src/.

@@ -5,16 +5,20 @@
 
 // The shapes that a row of the dtype table can name. A `stored` encoding can be read in place.
 // clang-format off
-#define NO_KERNELS                   {.decode = NULL}
-#define DECODED(decoder)             {.decode = wg_decode_##decoder}
-#define STORED(decoder, stored)      {wg_decode_##decoder, .encoding = WG_AS_##stored}
-#define BLOCKS(name, stored, biases) {wg_decode_blocks, wg_unpack_##name, WG_AS_##stored, 32, biases, true}
-#define GROUPS(name, group, biases)  {wg_decode_blocks, wg_unpack_##name, WG_AS_OTHER, group, biases, false}
+#define NO_KERNELS                   NULL, NULL, .encoding = WG_AS_OTHER
+#define DECODED(decoder)             wg_decode_##decoder, NULL, .encoding = WG_AS_OTHER
+#define STORED(decoder, stored)      wg_decode_##decoder, NULL, .encoding = WG_AS_##stored
+#define BLOCKS(name, stored, biases) wg_decode_blocks, wg_unpack_##name, WG_AS_##stored, 32, biases, true
+#define GROUPS(name, group, biases)  wg_decode_blocks, wg_unpack_##name, WG_AS_OTHER, group, biases, false
 // clang-format on
 
+// A dtype that the build leaves out names no function, so the linker drops those.
+#define ROW(dtype, decode, unpack, ...)                                                        \
+  [dtype] = {WG_HAS_KERNELS(dtype) ? (decode) : NULL, WG_HAS_KERNELS(dtype) ? (unpack) : NULL, \
+             __VA_ARGS__},
+
 const wg_dtype_kernels wg_kernels[WG_DTYPE_COUNT] = {
-// NOLINTNEXTLINE(bugprone-macro-parentheses): `kernels` is an initialiser
-#define WG_DTYPE(dtype, name, kind, shift, bytes, tail, kernels, ...) [dtype] = kernels,
+#define WG_DTYPE(dtype, name, kind, shift, bytes, tail, kernels, ...) ROW(dtype, kernels)
 #include "tensor/dtypes.def"
 };
 

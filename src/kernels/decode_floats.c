@@ -100,3 +100,15 @@ void wg_decode_float8(float *out, const wg_span *span) {
   }
   wg_scale_groups(out, span);
 }
+
+void wg_decode_values(float *out, wg_dtype dtype, const void *data, size_t count) {
+  const wg_span span = {.dtype = dtype, .data = data, .count = count, .group = count};
+  if (count == 0) return;
+  switch (dtype) {
+    case WG_FLOAT32: wg_decode_float32(out, &span); break;
+    case WG_FLOAT64: wg_decode_float64(out, &span); break;
+    case WG_FLOAT16: wg_decode_float16(out, &span); break;
+    case WG_BFLOAT16: wg_decode_bfloat16(out, &span); break;
+    default: wg_decode_float8(out, &span);
+  }
+}

@@ -75,13 +75,11 @@ static inline float wg_zero_point_of(const wg_span *span, size_t group) {
   return span->zero_point ? (float)span->zero_point[group] : 0;
 }
 
-// Takes any dtype but bool and complex64.
+// Takes any dtype that `wg_check_decodable` accepts.
 void wg_decode_span(float *out, const wg_span *span);
 
-// Decodes elements that have no separate scales.
-static inline void wg_decode_values(float *out, wg_dtype dtype, const void *data, size_t count) {
-  wg_decode_span(out, &(wg_span){.dtype = dtype, .data = data, .count = count, .group = count});
-}
+// Decodes floats of any width. A file may store scales in any, so WG_DTYPES does not apply.
+void wg_decode_values(float *out, wg_dtype dtype, const void *data, size_t count);
 
 // tensor/dtypes.def names these decoders. They take one element or more.
 typedef void wg_decoder(float *out, const wg_span *span);

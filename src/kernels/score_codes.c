@@ -269,10 +269,11 @@ ESTIMATOR(estimate_uint4, WG_AS_UINT4)
 
 void wg_estimate_codes(wg_estimates *out, const wg_tile *tile, const wg_coded_query *const *queries,
                        size_t query_count, wg_estimate_mode mode) {
+  enum { HAS_UINT8 = WG_HAS_KERNELS(WG_UINT8) | WG_HAS_KERNELS(WG_ROWWISE8) };
   // On bare metal, nibbles come unpacked.
   static estimator *const ESTIMATORS[] = {
       [WG_AS_INT8] = estimate_int8,
-      [WG_AS_UINT8] = estimate_uint8,
+      [WG_AS_UINT8] = HAS_UINT8 ? estimate_uint8 : NULL,
       [WG_AS_INT4] = WG_BARE_METAL ? NULL : estimate_int4,
       [WG_AS_UINT4] = WG_BARE_METAL ? NULL : estimate_uint4,
   };

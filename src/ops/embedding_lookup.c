@@ -23,6 +23,7 @@ wg_status wg_plan_embedding_lookup(wg_plan *plan, const wg_operands *in, bool de
   const bool encoded = in->params->quant.form != WG_QUANT_NONE || wg_holds_scales(dtype) ||
                        (wg_dtypes[dtype].kind == WG_KIND_FLOAT && wg_element_bits(dtype) < 32);
   if (!dequantize || !encoded) return wg_lower_gather(plan, 0, 0, &wg_copy_executor);
+  WG_TRY(wg_check_decodable(in->params, "decoded"));
   wg_plan_decoding(plan);
   return wg_lower_gather(plan, 0, 0, &wg_decode_executor);
 }

@@ -27,7 +27,8 @@ static wg_status check_options(const wg_quantize_options *options) {
              wg_dtype_name(dtype));
   WG_REQUIRE(options->block_size == 0 || has_own_scales(dtype), WG_INVALID_ARGUMENT,
              "blockSize is for int8 and int4");
-  return WG_OK;
+  // Rows of large values are decoded again, to see whether they overflowed.
+  return dtype == WG_BOOL ? WG_OK : wg_check_decodable(&(wg_tensor){.dtype = dtype}, "made");
 }
 
 wg_status wg_quantize_result(const wg_tensor *table, const wg_quantize_options *options,

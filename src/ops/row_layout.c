@@ -1,5 +1,6 @@
 #include "ops/row_layout.h"
 
+#include "tensor/config.h"
 #include "tensor/dtype.h"
 #include "tensor/error.h"
 #include "tensor/shape.h"
@@ -37,6 +38,9 @@ wg_row_layout wg_row_layout_of(const wg_tensor *table) {
 wg_status wg_check_decodable(const wg_tensor *table, const char *use) {
   WG_REQUIRE(wg_dtypes[table->dtype].kind != WG_KIND_OTHER, WG_UNSUPPORTED_TYPE,
              "%s rows cannot be %s", wg_dtype_name(table->dtype), use);
+  WG_REQUIRE(WG_HAS_KERNELS(table->dtype), WG_UNSUPPORTED_TYPE,
+             "%s rows cannot be %s by this build: add %s to the CMake option WG_DTYPES",
+             wg_dtype_name(table->dtype), use, wg_dtype_name(table->dtype));
   return WG_OK;
 }
 
