@@ -5,6 +5,7 @@
 #include "files/hits.h"
 #include "index/open.h"
 #include "index/search.h"
+#include "ops/row_layout.h"
 #include "ops/subnormals.h"
 #include "tensor/error.h"
 
@@ -20,6 +21,8 @@ bool wg_file_is_index(const wg_file *file) {
 wg_status wg_index_open(const wg_file *file, wg_index **index) {
   WG_KEEP_SUBNORMALS;
   *index = NULL;
+  // A build may leave out the dtype of the centroids.
+  WG_TRY(wg_check_decodable(&(wg_tensor){.dtype = WG_INT4}, "read from an index"));
   wg_index *made = wg_allocate(sizeof *made);
   if (!made) return WG_OUT_OF_MEMORY;
   made->host = &file->host;
