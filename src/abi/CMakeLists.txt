@@ -20,4 +20,5 @@ file(GLOB model CONFIGURE_DEPENDS model/*.c)
 
 add_wasm_module(wasm-gather-core ${core})
 add_wasm_module(wasm-gather ${core} ${files})
-add_wasm_module(wasm-gather-fold core/errors.c core/memory.c core/tensors.c ${model})
+add_wasm_module(wasm-gather-fold core/errors.c core/handles.c core/memory.c core/tensors.c
+                core/version.c ${model})

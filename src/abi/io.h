@@ -1,14 +1,13 @@
-// How text comes from the host, and how several numbers go back to it.
+// Numbers that come from the host, and several that go back to it.
 #pragma once
 
-#include "abi/abi.h"
-#include "tensor/shape.h"
-#include "tensor/text.h"
+#include "tensor/error.h"
 
 extern int64_t wg_io_buffer[4];
 
-// A tensor's bytes as text. A descriptor has none.
-static inline wg_text wg_text_of(const wg_tensor *tensor) {
-  const size_t length = (size_t)wg_min(wg_tensor_bytes(tensor), (int64_t)tensor->capacity);
-  return (wg_text){tensor->data ? tensor->data : "", length, length};
+// Checks a count or a size that has no upper limit. `name` is that of the parameter.
+static inline wg_status wg_check_not_negative(int64_t value, const char *name) {
+  WG_REQUIRE(value >= 0, WG_INVALID_ARGUMENT, "%s is %lld, and cannot be negative", name,
+             (long long)value);
+  return WG_OK;
 }

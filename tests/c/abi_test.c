@@ -126,11 +126,11 @@ static void test_empty_rows_with_scales(void) {
 static void test_bad_calls(void) {
   wg_resident *ids = ids_of(0, 0);
   wg_resident *list = wg_abi_tensor_outline(WG_INT64, put_shape((wg_shape){1, {1}}));
-  const wg_tensor *no_data = &list->tensor;
+  wg_tensor *no_data = &list->tensor;
   CHECK(!wg_abi_plan_stablehlo_gather(ids, &ids->tensor, 1, NULL, no_data, no_data, no_data, NULL,
                                       NULL));
   CHECK(strstr(wg_error_message(), "lists of axes"));
-  layout *saved = wg_abi_save_new(0);
+  held_layout *saved = wg_abi_save_new(0);
   CHECK_FAILS(wg_abi_save_add(saved, no_data, no_data, 0, NAN, NAN), WG_INVALID_ARGUMENT,
               "for 0 tensors");
   CHECK_FAILS(wg_abi_save_places(saved, 0), WG_INVALID_ARGUMENT, "no tensor 0");
@@ -150,12 +150,35 @@ static void test_arbitrary_calls(void) {
   }
 }
 
+// Whatever the host releases first stays for as long as a job needs it.
+static void test_releasing_early(void) {
+  wg_resident *original = tensor_of(WG_FLOAT32, (wg_shape){2, {3, 2}}, VALUES);
+  wg_resident *query = tensor_of(WG_FLOAT32, (wg_shape){1, {2}}, (float[]){1, 2});
+  const source saved = {{save(&original->tensor, "npy")}};
+  wg_directory *file = open_file(&saved);
+  wg_resident *descriptor = wg_abi_file_find(file, NULL);
+  wg_held_search *search = wg_abi_search_new(descriptor, &query->tensor, NULL, WG_METRIC_DOT, 1);
+  wg_held_job *job = wg_abi_job_search(search, descriptor, 1);
+  for (int time = 0; time < 2; time++) {
+    wg_abi_file_release(file);
+    wg_abi_tensor_release(descriptor);
+    wg_abi_search_release(search);
+  }
+  CHECK(strstr(wg_error_message(), "the host holds no reference to this search"));
+  CHECK(run_job(job, &saved) == search && holds(wg_abi_search_scores(search), (float[]){62}, 1));
+  wg_abi_job_release(job);
+  wg_abi_tensor_release(query);
+  wg_abi_tensor_release(original);
+  free(saved.parts[0].bytes);
+}
+
 int main(void) {
   test_arrays_and_saved_files();
   test_running_out_of_memory();
   test_column_major();
   test_empty_rows_with_scales();
   test_bad_calls();
+  test_releasing_early();
   CHECK(wg_abi_memory_used() == 0);
   test_arbitrary_calls();
 }

@@ -34,9 +34,11 @@ static void *allocate_or_fail(size_t count, size_t bytes) {
 #include "tensor/memory.c"
 #undef malloc
 #undef calloc
+#undef COUNT
 #endif
 
 #include "abi/core/errors.c"
+#include "abi/core/handles.c"
 #include "abi/core/jobs.c"
 #include "abi/core/memory.c"
 #include "abi/core/plans.c"
@@ -44,6 +46,7 @@ static void *allocate_or_fail(size_t count, size_t bytes) {
 #include "abi/files/files.c"
 #include "abi/files/jobs.c"
 #include "abi/files/save.c"
+#include "abi/files/tables.c"
 #include "abi/search/index.c"
 #include "abi/search/quantize.c"
 #include "abi/search/search.c"
@@ -60,6 +63,11 @@ static wg_resident *tensor_of(wg_dtype dtype, wg_shape shape, const void *values
   wg_resident *made = wg_abi_tensor_new(dtype, put_shape(shape));
   if (made) memcpy(made->tensor.data, values, made->tensor.capacity);
   return made;
+}
+
+static wg_resident *retained(wg_resident *tensor) {
+  wg_abi_tensor_retain(tensor);
+  return tensor;
 }
 
 static wg_resident *text_of(const char *text) {
@@ -143,7 +151,7 @@ static void *run_job(wg_held_job *job, const source *from) {
 static span save(const wg_tensor *tensor, const char *format_name) {
   span file = {0};
   wg_resident *name = text_of("table"), *format = text_of(format_name);
-  layout *saved = name && format ? wg_abi_save_new(1) : NULL;
+  held_layout *saved = name && format ? wg_abi_save_new(1) : NULL;
   if (saved)
     wg_abi_save_add(saved, &name->tensor, tensor, wg_quant_extras(&tensor->quant), NAN, NAN);
   const char *head = saved ? wg_abi_save_header(saved, &format->tensor) : NULL;

@@ -37,7 +37,7 @@ export interface FileAbi extends SearchAbi, IndexAbi {
     min: number,
     max: number,
   ): Status;
-  save_metadata(layout: Handle, json: Handle): void;
+  save_metadata(layout: Handle, json: Handle): Status;
   save_header(layout: Handle, format: Handle): Address;
   save_places(layout: Handle, position: number): Status;
   save_release(layout: Handle): void;

@@ -1,5 +1,5 @@
 // The exports of src/abi/search/index.c, as docs/abi.md describes them.
-import type { Address, Handle } from '../core/wasm/abi.js';
+import type { Address, Handle, Status } from '../core/wasm/abi.js';
 
 export interface IndexAbi {
   job_build_index(
@@ -13,7 +13,7 @@ export interface IndexAbi {
   build_file_bytes(job: Handle): bigint;
   build_progress(job: Handle): number;
   job_open_index(file: Handle): Handle;
-  index_describe(index: Handle): void;
+  index_describe(index: Handle): Status;
   job_search_index(
     index: Handle,
     query: Handle,

@@ -4,7 +4,7 @@ import type { CoreAbi, Handle, Status } from '../core/wasm/abi.js';
 export interface SearchAbi extends CoreAbi {
   search_new(table: Handle, query: Handle, ids: Handle, metric: number, k: bigint): Handle;
   job_search(search: Handle, table: Handle, slabBytes: bigint): Handle;
-  search_progress(search: Handle): void;
+  search_progress(search: Handle): Status;
   search_run(search: Handle, table: Handle): Status;
   search_ids(search: Handle): Handle;
   search_scores(search: Handle): Handle;

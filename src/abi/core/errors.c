@@ -8,10 +8,5 @@ void *wg_no_handle(wg_status status) {
   return NULL;
 }
 
-void *wg_new_handle(size_t bytes) {
-  void *handle = wg_allocate(bytes);
-  return handle ? handle : wg_no_handle(WG_OUT_OF_MEMORY);
-}
-
 WG_GETTER(wg_status, error_status, (void), latest_status)
 WG_GETTER(const char *, error_message, (void), wg_error_message())

@@ -12,49 +12,78 @@ enum {
   INCLUDE_LAST_OFFSET = 1 << 4,
   NORMALIZE = 1 << 5,
   HAS_PADDING = 1 << 6,
+  ALL_FLAGS = (1 << 7) - 1,
 };
 
 static wg_index_policy policy_of(unsigned flags) {
   return (wg_index_policy){flags & WRAP_NEGATIVE, (wg_bounds)(flags & BOUNDS_MASK)};
 }
 
-static wg_operands operands(const wg_resident *params, const wg_tensor *indices) {
-  return (wg_operands){.params = &params->tensor, .indices = indices};
+// Checks what every operation takes.
+static wg_status read_operands(wg_operands *in, const wg_resident *table, const wg_tensor *indices,
+                               unsigned flags) {
+  WG_TRY(WG_CHECK(TENSOR, table));
+  WG_TRY(WG_CHECK(TENSOR, indices));
+  WG_REQUIRE(flags <= ALL_FLAGS, WG_INVALID_ARGUMENT, "%d is not a sum of flags", (int)flags);
+  *in = (wg_operands){.params = &table->tensor, .indices = indices};
+  return WG_OK;
+}
+
+wg_status wg_check_inputs(const wg_tensor *indices, const wg_tensor *offsets,
+                          const wg_tensor *weights) {
+  WG_TRY(WG_CHECK(TENSOR, indices));
+  WG_TRY(WG_CHECK_OPTIONAL(TENSOR, offsets));
+  return WG_CHECK_OPTIONAL(TENSOR, weights);
+}
+
+static void free_plan(void *handle) {
+  wg_held_plan *held = handle;
+  wg_release_handle(held->params);
+  wg_release_handle(held->output);
 }
 
 // Moves a plan to the heap, if `made` says that it was made.
 static wg_held_plan *hold(wg_status made, const wg_plan *plan, wg_resident *params) {
   WG_TRY_HANDLE(made);
-  wg_held_plan *held = wg_new_handle(sizeof *held + plan->workspace_bytes);
+  wg_held_plan *held =
+      wg_new_handle(WG_HANDLE_PLAN, sizeof *held + plan->workspace_bytes, free_plan);
   if (!held) return NULL;
-  *held = (wg_held_plan){*plan, wg_resident_retain(params), .workspace = held + 1};
-  return held;
+  *held =
+      (wg_held_plan){*plan, wg_retain_handle(params),
+                     wg_keep_handle(wg_descriptor_new(&plan->result, 0)), .workspace = held + 1};
+  if (held->output) return held;
+  wg_release_handle(held);
+  return NULL;
 }
 
 WG_EXPORT(wg_held_plan *, plan_gather)(wg_resident *params, const wg_tensor *indices,
                                        unsigned flags, int axis, int batch_dims) {
-  const wg_operands in = operands(params, indices);
+  wg_operands in;
+  WG_TRY_HANDLE(read_operands(&in, params, indices, flags));
   wg_plan plan;
   return hold(wg_plan_gather(&plan, &in, axis, batch_dims, policy_of(flags)), &plan, params);
 }
 
 WG_EXPORT(wg_held_plan *, plan_gather_nd)(wg_resident *params, const wg_tensor *indices,
                                           unsigned flags, int batch_dims) {
-  const wg_operands in = operands(params, indices);
+  wg_operands in;
+  WG_TRY_HANDLE(read_operands(&in, params, indices, flags));
   wg_plan plan;
   return hold(wg_plan_gather_nd(&plan, &in, batch_dims, policy_of(flags)), &plan, params);
 }
 
 WG_EXPORT(wg_held_plan *, plan_gather_elements)(wg_resident *params, const wg_tensor *indices,
                                                 unsigned flags, int axis) {
-  const wg_operands in = operands(params, indices);
+  wg_operands in;
+  WG_TRY_HANDLE(read_operands(&in, params, indices, flags));
   wg_plan plan;
   return hold(wg_plan_gather_elements(&plan, &in, axis, policy_of(flags)), &plan, params);
 }
 
 WG_EXPORT(wg_held_plan *, plan_nnapi_gather)(wg_resident *params, const wg_tensor *indices,
                                              int axis) {
-  const wg_operands in = operands(params, indices);
+  wg_operands in;
+  WG_TRY_HANDLE(read_operands(&in, params, indices, 0));
   wg_plan plan;
   int min_api_level;
   WG_TRY_HANDLE(wg_nnapi_gather_validate(&in, &min_api_level));
@@ -63,12 +92,13 @@ WG_EXPORT(wg_held_plan *, plan_nnapi_gather)(wg_resident *params, const wg_tenso
   return held;
 }
 
-// An int64 tensor as a list; no tensor is an empty list.
-static wg_list list_of(const wg_tensor *tensor, wg_status *status) {
-  if (!tensor) return (wg_list){0};
-  if (tensor->dtype != WG_INT64 || !tensor->data)
+// An int64 tensor as a list; no tensor is an empty list. After a failure, no more are read.
+static wg_list list_of(const wg_tensor *list, wg_status *status) {
+  if (*status == WG_OK) *status = WG_CHECK_OPTIONAL(TENSOR, list);
+  if (*status != WG_OK || !list) return (wg_list){0};
+  if (list->dtype != WG_INT64 || !list->data)
     *status = WG_FAIL(WG_UNSUPPORTED_TYPE, "lists of axes must be int64 data");
-  return (wg_list){tensor->data, (size_t)wg_tensor_elements(tensor)};
+  return (wg_list){list->data, (size_t)wg_tensor_elements(list)};
 }
 
 WG_EXPORT(wg_held_plan *, plan_stablehlo_gather)(wg_resident *params, const wg_tensor *indices,
@@ -78,7 +108,8 @@ WG_EXPORT(wg_held_plan *, plan_stablehlo_gather)(wg_resident *params, const wg_t
                                                  const wg_tensor *slice_sizes,
                                                  const wg_tensor *operand_batching_dims,
                                                  const wg_tensor *start_indices_batching_dims) {
-  wg_status status = WG_OK;
+  wg_operands in;
+  wg_status status = read_operands(&in, params, indices, 0);
   const wg_stablehlo_options options = {
       .index_vector_dim = index_vector_dim,
       .offset_dims = list_of(offset_dims, &status),
@@ -89,14 +120,14 @@ WG_EXPORT(wg_held_plan *, plan_stablehlo_gather)(wg_resident *params, const wg_t
       .start_indices_batching_dims = list_of(start_indices_batching_dims, &status),
   };
   WG_TRY_HANDLE(status);
-  const wg_operands in = operands(params, indices);
   wg_plan plan;
   return hold(wg_plan_stablehlo_gather(&plan, &in, &options), &plan, params);
 }
 
 WG_EXPORT(wg_held_plan *, plan_embedding_lookup)(wg_resident *table, const wg_tensor *ids,
                                                  unsigned flags) {
-  const wg_operands in = operands(table, ids);
+  wg_operands in;
+  WG_TRY_HANDLE(read_operands(&in, table, ids, flags));
   wg_plan plan;
   const bool decodes = !(flags & RAW_ROWS);
   if (decodes) WG_TRY_HANDLE(wg_resident_check_decodable(table));
@@ -110,7 +141,11 @@ WG_EXPORT(wg_held_plan *, plan_embedding_bag)(wg_resident *table, const wg_tenso
                                               unsigned flags, wg_bag_mode mode,
                                               int64_t padding_index, const wg_tensor *offsets,
                                               const wg_tensor *weights) {
-  const wg_operands in = {&table->tensor, ids, offsets, weights};
+  wg_operands in;
+  WG_TRY_HANDLE(read_operands(&in, table, ids, flags));
+  WG_TRY_HANDLE(wg_check_inputs(ids, offsets, weights));
+  in.offsets = offsets;
+  in.weights = weights;
   const wg_bag_options options = {
       .mode = mode,
       .include_last_offset = flags & INCLUDE_LAST_OFFSET,
@@ -124,11 +159,12 @@ WG_EXPORT(wg_held_plan *, plan_embedding_bag)(wg_resident *table, const wg_tenso
   return hold(wg_plan_embedding_bag(&plan, &in, &options), &plan, table);
 }
 
-WG_GETTER(const wg_tensor *, plan_output, (const wg_held_plan *held), &held->plan.result)
-WG_GETTER(int, plan_min_api_level, (const wg_held_plan *held), held->min_api_level)
+WG_HANDLE_GETTER(wg_resident *, plan_output, PLAN, wg_held_plan, plan, plan->output)
+WG_HANDLE_GETTER(int, plan_min_api_level, PLAN, wg_held_plan, plan, plan->min_api_level)
 
-WG_EXPORT(wg_resident *, plan_new_result)(const wg_held_plan *held) {
-  return wg_resident_new(&held->plan.result, wg_quant_extras(&held->params->tensor.quant));
+WG_EXPORT(wg_resident *, plan_new_result)(const wg_held_plan *plan) {
+  WG_TRY_HANDLE(WG_CHECK(PLAN, plan));
+  return wg_resident_new(&plan->plan.result, wg_quant_extras(&plan->params->tensor.quant));
 }
 
 wg_status wg_run_into(const wg_plan *plan, const wg_operands *in, wg_tensor *out, void *workspace) {
@@ -172,6 +208,9 @@ static bool bags_are_as_planned(const wg_plan *plan, const wg_operands *in) {
 
 WG_EXPORT(wg_status, plan_run)(const wg_held_plan *held, wg_tensor *out, const wg_tensor *indices,
                                const wg_tensor *offsets, const wg_tensor *weights) {
+  WG_TRY(wg_check_handle(held, WG_HANDLE_PLAN, "plan"));
+  WG_TRY(WG_CHECK(TENSOR, out));
+  WG_TRY(wg_check_inputs(indices, offsets, weights));
   const wg_operands in = {&held->params->tensor, indices, offsets, weights};
   const wg_plan *plan = &held->plan;
   const bool pools = plan->action == WG_ACTION_POOL;
@@ -182,7 +221,6 @@ WG_EXPORT(wg_status, plan_run)(const wg_held_plan *held, wg_tensor *out, const w
   return wg_run_into(plan, &in, out, held->workspace);
 }
 
-WG_EXPORT(void, plan_release)(wg_held_plan *held) {
-  if (held) wg_resident_release(held->params);
-  wg_free(held);
+WG_EXPORT(void, plan_release)(wg_held_plan *plan) {
+  WG_HOST_RELEASE(PLAN, plan);
 }

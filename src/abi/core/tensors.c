@@ -7,14 +7,22 @@
 #include "tensor/tensor.h"
 
 static wg_resident *checked(wg_resident *resident, wg_status status) {
-  if (status != WG_OK) wg_resident_release(resident);
+  if (status != WG_OK) wg_release_handle(resident);
   return wg_handle_if(status, resident);
 }
 
+static void free_resident(void *handle) {
+  wg_resident *resident = handle;
+  wg_tensor_free(&resident->tensor);
+  wg_release_handle(resident->file);
+}
+
 wg_resident *wg_descriptor_new(const wg_tensor *like, unsigned extras) {
-  wg_resident *made = wg_new_handle(sizeof *made);
-  if (made) *made = (wg_resident){wg_descriptor_of(like), .references = 1};
-  return made && extras ? checked(made, wg_allocate_scales(&made->tensor.quant, 0, extras)) : made;
+  wg_resident *made = wg_new_handle(WG_HANDLE_TENSOR, sizeof *made, free_resident);
+  if (!made) return NULL;
+  wg_add_kind(made, WG_HANDLE_VIEW);
+  *made = (wg_resident){.tensor = wg_descriptor_of(like)};
+  return extras ? checked(made, wg_allocate_scales(&made->tensor.quant, 0, extras)) : made;
 }
 
 wg_resident *wg_resident_new(const wg_tensor *like, unsigned extras) {
@@ -22,15 +30,20 @@ wg_resident *wg_resident_new(const wg_tensor *like, unsigned extras) {
   return made ? checked(made, wg_tensor_allocate(&made->tensor, extras)) : NULL;
 }
 
-wg_resident *wg_resident_retain(wg_resident *resident) {
-  if (resident) resident->references++;
-  return resident;
+wg_status wg_read_text(const wg_tensor *tensor, const char *name, wg_text *text) {
+  WG_TRY(wg_check_handle(tensor, WG_HANDLE_TENSOR, name));
+  WG_REQUIRE(tensor->dtype == WG_UINT8 && tensor->data, WG_INVALID_ARGUMENT,
+             "%s must be a uint8 tensor with data, not %s%s", name,
+             tensor->data ? "" : "a descriptor of ", wg_dtype_name(tensor->dtype));
+  const size_t length = (size_t)wg_tensor_bytes(tensor);
+  *text = (wg_text){tensor->data, length, length};
+  return WG_OK;
 }
 
-void wg_resident_release(wg_resident *resident) {
-  if (!resident || --resident->references > 0) return;
-  wg_tensor_free(&resident->tensor);
-  wg_free(resident);
+wg_status wg_check_extras(unsigned extras) {
+  WG_REQUIRE(extras <= (WG_ZERO_POINTS | WG_BIASES), WG_INVALID_ARGUMENT,
+             "%d is not a sum of extras", (int)extras);
+  return WG_OK;
 }
 
 wg_status wg_resident_check_decodable(const wg_resident *table) {
@@ -76,6 +89,8 @@ WG_EXPORT(wg_resident *, tensor_outline)(wg_dtype dtype, int rank) {
 
 WG_EXPORT(wg_status, tensor_quantize)(wg_tensor *tensor, wg_quant_form form, int axis,
                                       int64_t block_size, unsigned extras) {
+  WG_TRY(WG_CHECK(TENSOR, tensor));
+  WG_TRY(wg_check_extras(extras));
   if (axis < 0 && axis >= -tensor->shape.rank) axis += tensor->shape.rank;
   wg_tensor next = *tensor;
   next.quant = (wg_quant){.form = form, .axis = axis, .block_size = block_size};
@@ -90,6 +105,7 @@ WG_EXPORT(wg_status, tensor_quantize)(wg_tensor *tensor, wg_quant_form form, int
 }
 
 WG_EXPORT(wg_status, tensor_reshape)(wg_tensor *tensor, int rank) {
+  WG_TRY(WG_CHECK(TENSOR, tensor));
   wg_tensor next;
   WG_TRY(describe(&next, tensor->dtype, rank));
   WG_REQUIRE(tensor->quant.form <= WG_QUANT_PER_TENSOR, WG_INVALID_ARGUMENT,
@@ -100,23 +116,26 @@ WG_EXPORT(wg_status, tensor_reshape)(wg_tensor *tensor, int rank) {
   return WG_OK;
 }
 
-WG_EXPORT(void, tensor_retain)(wg_resident *resident) {
-  wg_resident_retain(resident);
+WG_EXPORT(void, tensor_retain)(wg_resident *tensor) {
+  wg_host_retain(tensor, WG_HANDLE_TENSOR, "tensor");
 }
 
-WG_EXPORT(void, tensor_release)(wg_resident *resident) {
-  wg_resident_release(resident);
+WG_EXPORT(void, tensor_release)(wg_resident *tensor) {
+  WG_HOST_RELEASE(TENSOR, tensor);
 }
 
-WG_GETTER(wg_dtype, tensor_dtype, (const wg_tensor *tensor), tensor->dtype)
-WG_GETTER(int, tensor_rank, (const wg_tensor *tensor), tensor->shape.rank)
-WG_GETTER(const int64_t *, tensor_shape, (const wg_tensor *tensor), tensor->shape.dims)
-WG_GETTER(void *, tensor_data, (const wg_tensor *tensor), tensor->data)
-WG_GETTER(size_t, tensor_bytes, (const wg_tensor *tensor), (size_t)wg_tensor_bytes(tensor))
-WG_GETTER(wg_quant_form, tensor_quant_form, (const wg_tensor *tensor), tensor->quant.form)
-WG_GETTER(int, tensor_quant_axis, (const wg_tensor *tensor), tensor->quant.axis)
-WG_GETTER(int64_t, tensor_block_size, (const wg_tensor *tensor), tensor->quant.block_size)
-WG_GETTER(size_t, tensor_scale_count, (const wg_tensor *tensor), (size_t)wg_tensor_scales(tensor))
-WG_GETTER(float *, tensor_scales, (const wg_tensor *tensor), tensor->quant.scale)
-WG_GETTER(int32_t *, tensor_zero_points, (const wg_tensor *tensor), tensor->quant.zero_point)
-WG_GETTER(float *, tensor_biases, (const wg_tensor *tensor), tensor->quant.bias)
+#define TENSOR_GETTER(type, name, value) \
+  WG_HANDLE_GETTER(type, name, VIEW, wg_tensor, tensor, value)
+
+TENSOR_GETTER(wg_dtype, tensor_dtype, tensor->dtype)
+TENSOR_GETTER(int, tensor_rank, tensor->shape.rank)
+TENSOR_GETTER(const int64_t *, tensor_shape, tensor->shape.dims)
+TENSOR_GETTER(void *, tensor_data, tensor->data)
+TENSOR_GETTER(size_t, tensor_bytes, (size_t)wg_tensor_bytes(tensor))
+TENSOR_GETTER(wg_quant_form, tensor_quant_form, tensor->quant.form)
+TENSOR_GETTER(int, tensor_quant_axis, tensor->quant.axis)
+TENSOR_GETTER(int64_t, tensor_block_size, tensor->quant.block_size)
+TENSOR_GETTER(size_t, tensor_scale_count, (size_t)wg_tensor_scales(tensor))
+TENSOR_GETTER(float *, tensor_scales, tensor->quant.scale)
+TENSOR_GETTER(int32_t *, tensor_zero_points, tensor->quant.zero_point)
+TENSOR_GETTER(float *, tensor_biases, tensor->quant.bias)
