@@ -6,7 +6,7 @@ import { dirname, join, relative } from 'node:path';
 import { promisify } from 'node:util';
 import { includeCircle } from './lib/circles.mjs';
 import { die, npmBin, root, run } from './lib/shell.mjs';
-import { npmInstall, pythonTools, toolchainEnv } from './lib/toolchain.mjs';
+import { goEnv, npmInstall, pythonTools, toolchainEnv } from './lib/toolchain.mjs';
 
 /** @param {string[]} patterns */
 function files(...patterns) {
@@ -23,6 +23,7 @@ function format() {
   npmInstall();
   run('clang-format', ['-i', ...files('*.c', '*.h')], { env });
   run(ruff, ['format', '--quiet']);
+  run('gofmt', ['-w', ...files('*.go')], { env: goEnv() });
   run(npmBin('biome'), ['check', '--write']);
 }
 
@@ -72,6 +73,13 @@ function lintPython() {
   if (source.length > 0) run(join(python, 'mypy'), ['--config-file', 'mypy.ini', ...source]);
 }
 
+function lintGo() {
+  const options = { cwd: root, env: goEnv() };
+  const unformatted = String(execFileSync('gofmt', ['-l', ...files('*.go')], options));
+  if (unformatted) die(`gofmt would change:\n${unformatted}`);
+  for (const module of files('*/go.mod')) run('go', ['-C', dirname(module), 'vet'], options);
+}
+
 if (process.argv.includes('--write')) {
   format();
 } else {
@@ -79,6 +87,7 @@ if (process.argv.includes('--write')) {
   run(process.execPath, ['scripts/build.mjs', '--no-command']);
   lintJavaScript();
   lintPython();
+  lintGo();
   lintIncludes();
   await lintC();
 }

@@ -17,8 +17,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import wasmtime
-from host import DTYPES, MEAN, Library
 from numpy.typing import NDArray
+from resident import DTYPES, MEAN, Library
 
 ROUNDS = 21
 TURN_SECONDS = 0.02
@@ -189,4 +189,5 @@ def main() -> None:
         print(f"| {work['name']} | {cells} | {min(theirs) / ours:.2f} |")
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -1,148 +1,40 @@
-"""A host for wasm-gather's library module, on wasmtime's Python package.
+"""Tries the hosts beside it: table.py on a table in a file, or else resident.py.
 
-pip install wasmtime numpy
-python examples/wasmtime-host/host.py dist/wasm-gather.wasm
-python examples/wasmtime-host/host.py dist/wasm-gather.wasm model.gguf token_embd.weight 2 0
+python host.py wasm-gather.wasm [FILE TENSOR ID...]
 """
 
-import io
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+from contextlib import closing
 
-import numpy as np
-import wasmtime
-from numpy.typing import NDArray
-
-# In the order of their codes. NumPy has no bfloat16.
-DTYPES = ["float32", "float64", "float16", "bfloat16", "complex64", "bool", "int64", "uint64"]
-DTYPES += ["int32", "uint32", "int16", "uint16", "int8", "uint8"]
-MEAN = 0
+from resident import Library, pool_in_memory
+from table import Table
 
 
-class GatherError(Exception):
-    """Its arguments are the status and the message."""
-
-
-class Library:
-    def __init__(self, path: str) -> None:
-        self.store = wasmtime.Store()
-        module = wasmtime.Module.from_file(self.store.engine, path)
-        self.exports: Any = wasmtime.Instance(self.store, module, []).exports(self.store)
-        self.owned: list[tuple[str, int]] = []
-        self.call("_initialize")
-
-    def call(self, name: str, *args: int) -> Any:
-        return self.exports[name](self.store, *args)
-
-    def view(self, address: int, dtype: str, count: int) -> NDArray[Any]:
-        """Linear memory itself: valid until the next call that may allocate."""
-        memory = self.exports["memory"].get_buffer_ptr(self.store)
-        return np.frombuffer(memory, dtype, count, address & 0xFFFFFFFF)
-
-    def check(self, status: int) -> None:
-        if status:
-            text = self.view(self.call("error_message"), "uint8", 512).tobytes()
-            raise GatherError(status, text.partition(b"\0")[0].decode(errors="replace"))
-
-    def create(self, name: str, *args: int) -> int:
-        """Calls an export that gives a handle."""
-        handle: int = self.call(name, *args)
-        self.check(0 if handle else self.call("error_status"))
-        return handle
-
-    def own(self, kind: str, name: str, *args: int) -> int:
-        """The same, for a handle that is released when its scope ends."""
-        handle = self.create(name, *args)
-        self.owned.append((kind, handle))
-        return handle
-
-    @contextmanager
-    def scope(self) -> Iterator[None]:
-        outer, self.owned = self.owned, []
-        try:
-            yield
-        finally:
-            for kind, handle in reversed(self.owned):
-                self.call(f"{kind}_release", handle)
-            self.owned = outer
-
-    def array(self, tensor: int) -> NDArray[Any]:
-        rank = self.call("tensor_rank", tensor)
-        shape = self.view(self.call("tensor_shape", tensor), "int64", rank)
-        dtype = DTYPES[self.call("tensor_dtype", tensor)]
-        return self.view(self.call("tensor_data", tensor), dtype, int(shape.prod())).reshape(shape)
-
-    def tensor(self, values: NDArray[Any]) -> int:
-        self.view(self.call("shape_buffer"), "int64", 8)[: values.ndim] = values.shape
-        tensor = self.own("tensor", "tensor_new", DTYPES.index(values.dtype.name), values.ndim)
-        self.array(tensor)[...] = values
-        return tensor
-
-
-class TensorFile:
-    """A file of tensors. The module says which bytes it needs, and only those are read."""
-
-    def __init__(self, wg: Library, stream: io.BufferedReader) -> None:
-        self.wg, self.stream = wg, stream
-        self.handle = wg.own("file", "file_new", stream.seek(0, io.SEEK_END), 0)
-        self.run(wg.own("job", "job_open", self.handle))
-
-    def run(self, job: int) -> int:
-        """Reads each piece that a job wants straight to its address, and gives the job's result."""
-        wg = self.wg
-        while pieces := wg.call("job_next", job):
-            count = int(wg.view(pieces, "int64", 1)[0])
-            for piece in range(count):
-                _, offset, length, address = wg.view(pieces + 8 + 32 * piece, "int64", 4).tolist()
-                self.stream.seek(offset)
-                if self.stream.readinto(wg.view(address, "uint8", length).data) == length:
-                    wg.check(wg.call("job_supply", job, piece, 1))
-        return wg.create("job_finish", job, 0)
-
-    def lookup(self, name: str, rows: list[int]) -> NDArray[Any]:
-        """Some rows of a tensor. Quantised ones become float32."""
-        wg = self.wg
-        with wg.scope():
-            key = wg.tensor(np.frombuffer(name.encode(), np.uint8))
-            ids = wg.tensor(np.array(rows, np.int64))
-            table = wg.own("tensor", "file_find", self.handle, key)
-            plan = wg.own("plan", "plan_embedding_lookup", table, ids, 0)
-            return wg.array(self.run(wg.own("job", "job_lookup", plan, ids, 0, 0))).copy()
-
-
-def pool_in_memory(wg: Library) -> None:
-    table = wg.tensor(np.arange(12, dtype=np.float32).reshape(4, 3))
-    ids = wg.tensor(np.zeros((1, 2), np.int32))  # one bag of two
-    plan = wg.own("plan", "plan_embedding_bag", table, ids, 0, MEAN, 0, 0, 0)
-    out = wg.own("tensor", "plan_new_result", plan)
-
-    for request in [2, 0], [1, 4], [3, 3]:
-        wg.array(ids)[0] = request
-        try:
-            wg.check(wg.call("plan_run", plan, out, ids, 0, 0))
-            print(request, wg.array(out).tolist())
-        except GatherError as error:
-            print(request, error.args[1])
-
-
-def look_up_in_file(wg: Library, path: str, name: str, *rows: str) -> None:
-    with open(path, "rb") as stream:
-        for row in TensorFile(wg, stream).lookup(name, [int(row) for row in rows]):
-            print(row.tolist())
-
-
-def main() -> None:
-    module, *request = sys.argv[1:]
+def use_memory(module: str) -> None:
     wg = Library(module)
     with wg.scope():
-        if request:
-            look_up_in_file(wg, *request)
-        else:
-            pool_in_memory(wg)
+        pool_in_memory(wg)
     print(wg.call("memory_used"), "bytes in use")
 
 
-if __name__ == "__main__":
-    main()
+def use_file(module: str, path: str, name: str, ids: list[int]) -> None:
+    with closing(Table(module, path, name)) as table:
+        for row in table.lookup(ids):
+            print(row.tolist())
+        mean = table.pool(ids)[0]
+        print("mean", mean.tolist())
+        for id, score in table.search(mean, k=3).tolist():
+            print("near", id, score)
+    print(table.call("memory_used"), "bytes in use")
+
+
+match sys.argv[1:]:
+    case [module]:
+        use_memory(module)
+    case [module, path, name, *ids] if ids:
+        try:
+            use_file(module, path, name, [int(id) for id in ids])
+        except (OSError, EOFError, ValueError) as error:
+            sys.exit(str(error))
+    case _:
+        sys.exit(__doc__)

@@ -34,6 +34,8 @@ const TOOLS = {
     conda: ['clang-tools=21', 'clang-21=21.1.8'],
     debian: { 'clang-format': ['clang-format'], 'clang-tidy': ['clang-tidy'] },
   },
+  // Debian's Go may be older than go.mod asks for, and then fetches a newer one itself.
+  go: { conda: ['go-nocgo=1.26'], debian: { go: ['golang-go'] } },
   python: { conda: ['python=3.12'], debian: { python3: ['python3', 'python3-venv'] } },
 };
 
@@ -184,6 +186,13 @@ export function pythonTools(name) {
   });
   return join(prefix, 'bin');
 }
+
+/** An environment for Go, which then needs no C compiler and no git. */
+export const goEnv = () => ({
+  ...toolchainEnv(['go']),
+  CGO_ENABLED: '0',
+  GOFLAGS: '-buildvcs=false',
+});
 
 /**
  * Installs a folder's npm packages, unless they already match its lock file.
