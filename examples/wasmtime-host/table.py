@@ -12,7 +12,6 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 MODES, METRICS = ["mean", "sum", "max"], ["cosine", "dot", "l2", "hamming"]
 HIT = np.dtype([("id", "<i4"), ("score", "<f4")])
-Floats = NDArray[np.float32]
 
 
 def int64s(values: ArrayLike) -> bytes:
@@ -39,11 +38,11 @@ class Table:
             raise
         self.handle, self.rows, self.width = facts.tolist()
 
-    def lookup(self, ids: ArrayLike) -> Floats:
+    def lookup(self, ids: ArrayLike) -> NDArray[Any]:
         rows = self.ask("lookup", int64s(ids), "<f4", self.handle)
         return rows.reshape(*np.shape(ids), self.width)
 
-    def pool(self, ids: ArrayLike, offsets: ArrayLike = 0, mode: str = "mean") -> Floats:
+    def pool(self, ids: ArrayLike, offsets: ArrayLike = 0, mode: str = "mean") -> NDArray[Any]:
         """A row for each bag. `offsets` says where in `ids` each bag starts."""
         request, bags = int64s(offsets) + int64s(ids), np.size(offsets)
         rows = self.ask("pool", request, "<f4", self.handle, bags, MODES.index(mode))

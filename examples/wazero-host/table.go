@@ -56,7 +56,10 @@ func (t *Table) Search(query []float32, k, metric uint64) ([]Hit, error) {
 }
 
 // Close frees the table, and leaves its file open.
-func (t *Table) Close() { t.call("tensor_release", t.handle) }
+func (t *Table) Close() {
+	t.call("tensor_release", t.handle)
+	t.handle = 0
+}
 
 // ask runs a job, reading each piece that it wants straight to the piece's address.
 func ask[Record any](t *Table, verb string, request any, args ...uint64) ([]Record, error) {

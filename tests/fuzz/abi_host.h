@@ -35,10 +35,11 @@ static void *allocate_or_fail(size_t count, size_t bytes) {
 #undef malloc
 #undef calloc
 #undef COUNT
+
+#include "abi/core/handles.c"
 #endif
 
 #include "abi/core/errors.c"
-#include "abi/core/handles.c"
 #include "abi/core/jobs.c"
 #include "abi/core/memory.c"
 #include "abi/core/plans.c"

@@ -24,6 +24,23 @@ typedef enum {
   WG_HANDLE_SPLIT_INPUT,
 } wg_handle_kind;
 
+typedef struct {
+  // Only a live handle has its own seal. It is volatile, or its erasure would be a dead store.
+  _Alignas(int64_t) volatile uintptr_t seal;
+  unsigned kinds;  // a bit for each
+  size_t references, host_references;
+  void (*clean_up)(void *handle);
+} wg_tag;
+
+static inline wg_tag *wg_tag_of(const void *handle) {
+  return (wg_tag *)handle - 1;
+}
+
+// A seal depends on the address, so that no repeated value and no copy of a tag can pass for one.
+static inline uintptr_t wg_seal_of(const void *handle) {
+  return (uintptr_t)handle ^ 0x9e3779b9U;
+}
+
 // ---- Failing ------------------------------------------------------------------------------------
 
 // For an export that returns a handle: keeps the status for `error_status`, and returns NULL.
@@ -59,6 +76,24 @@ void *wg_retain_handle(void *handle);
 void wg_release_handle(void *handle);
 
 // ---- What the host passes -----------------------------------------------------------------------
+
+// It reads memory that may have been freed, which linear memory allows and sanitizers do not.
+#if __has_feature(address_sanitizer)
+__attribute__((noinline, no_sanitize("address", "undefined")))
+#else
+__attribute__((always_inline))
+#endif
+static inline bool wg_is_handle(const void *handle, wg_handle_kind kind) {
+#ifdef __wasm__
+  // An address that is too low for a tag wraps around, as does the size of a memory of 4 GiB.
+  const uintptr_t tag = (uintptr_t)handle - sizeof(wg_tag);
+  if (tag >= __builtin_wasm_memory_size(0) * WG_PAGE_BYTES - sizeof(wg_tag)) return false;
+#else
+  if (!handle) return false;  // the fuzzer passes no other address outside its memory
+#endif
+  // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): the tag is in the same allocation
+  return wg_tag_of(handle)->seal == wg_seal_of(handle) && wg_tag_of(handle)->kinds >> kind & 1;
+}
 
 // A failure also sets `error_status`. `name` is that of the parameter.
 wg_status wg_check_handle(const void *handle, wg_handle_kind kind, const char *name);

@@ -208,9 +208,15 @@ static bool bags_are_as_planned(const wg_plan *plan, const wg_operands *in) {
 
 WG_EXPORT(wg_status, plan_run)(const wg_held_plan *held, wg_tensor *out, const wg_tensor *indices,
                                const wg_tensor *offsets, const wg_tensor *weights) {
-  WG_TRY(wg_check_handle(held, WG_HANDLE_PLAN, "plan"));
-  WG_TRY(WG_CHECK(TENSOR, out));
-  WG_TRY(wg_check_inputs(indices, offsets, weights));
+  // Calls to check them would add a twentieth to the time of a one-row lookup.
+  const bool are_handles = wg_is_handle(held, WG_HANDLE_PLAN) &&
+                           wg_is_handle(out, WG_HANDLE_TENSOR) &&
+                           wg_is_handle(indices, WG_HANDLE_TENSOR);
+  if (!are_handles || offsets || weights) {
+    WG_TRY(wg_check_handle(held, WG_HANDLE_PLAN, "plan"));
+    WG_TRY(WG_CHECK(TENSOR, out));
+    WG_TRY(wg_check_inputs(indices, offsets, weights));
+  }
   const wg_operands in = {&held->params->tensor, indices, offsets, weights};
   const wg_plan *plan = &held->plan;
   const bool pools = plan->action == WG_ACTION_POOL;
@@ -218,6 +224,7 @@ WG_EXPORT(wg_status, plan_run)(const wg_held_plan *held, wg_tensor *out, const w
                                      (pools && !bags_are_as_planned(plan, &in)))) {
     return run_resized(held, &in, out);
   }
+  if (plan->result.quant.form == WG_QUANT_NONE) return wg_run(plan, &in, out, held->workspace);
   return wg_run_into(plan, &in, out, held->workspace);
 }
 
