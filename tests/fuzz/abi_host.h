@@ -34,7 +34,6 @@ static void *allocate_or_fail(size_t count, size_t bytes) {
 #include "tensor/memory.c"
 #undef malloc
 #undef calloc
-#undef COUNT
 
 #include "abi/core/handles.c"
 #endif
