@@ -3,6 +3,7 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { init } from 'wasm-gather';
+import { hubFile } from '../../scripts/lib/hub.mjs';
 import { root, run } from '../../scripts/lib/shell.mjs';
 import { pythonTools } from '../../scripts/lib/toolchain.mjs';
 import { importInNode } from '../lib/hosts.mjs';
@@ -30,8 +31,6 @@ const gathers = HEADLINE.map((workload) => {
   return { ...workload, ...table };
 });
 
-/** @type {{ hubFile(model: string, name: string): Promise<string> }} */
-const { hubFile } = await import(new URL('../../tests/runtimes/hub.mjs', import.meta.url).href);
 const wg = await init();
 const model = await wg.open(
   await hubFile('sentence-transformers/all-MiniLM-L6-v2', 'model.safetensors'),

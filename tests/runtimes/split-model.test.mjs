@@ -6,13 +6,13 @@ import { basename, join } from 'node:path';
 import { test } from 'node:test';
 import { build } from 'esbuild';
 import { launchChromium } from '../../scripts/lib/chromium.mjs';
+import { hubFile } from '../../scripts/lib/hub.mjs';
 import { root } from '../../scripts/lib/shell.mjs';
 import { givesTheSame } from '../models/command.mjs';
 import { addPackage, output, pack, projectWith } from '../package/install.mjs';
 import { served } from '../package/pages.mjs';
 import { SETTINGS, typeCheck } from '../package/type-check.mjs';
 import { rangeReply, serve } from '../support/range-server.mjs';
-import { hubFile } from './hub.mjs';
 import { here, installed } from './tools.mjs';
 
 const MODEL = 'Xenova/all-MiniLM-L6-v2';

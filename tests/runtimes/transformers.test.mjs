@@ -7,11 +7,11 @@ import { after, test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
 import { launchChromium } from '../../scripts/lib/chromium.mjs';
+import { hubFile } from '../../scripts/lib/hub.mjs';
 import { root } from '../../scripts/lib/shell.mjs';
 import { output, pack, projectWith } from '../package/install.mjs';
 import { SETTINGS, typeCheck } from '../package/type-check.mjs';
 import { rangeReply, serve } from '../support/range-server.mjs';
-import { hubFile } from './hub.mjs';
 import { here, installed } from './tools.mjs';
 
 // Without this, onnxruntime-node reports its use to Microsoft.

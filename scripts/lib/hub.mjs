@@ -2,8 +2,12 @@
 import { existsSync, mkdirSync, renameSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { cached } from '../../scripts/lib/cache.mjs';
+import { cached } from './cache.mjs';
 
+/**
+ * @param {string} model
+ * @param {string} name
+ */
 export async function hubFile(model, name) {
   const path = join(cached('model', model, mkdirSync), name);
   if (existsSync(path)) return path;
