@@ -114,7 +114,8 @@ WG_EXPORT(const wg_tensor *, split_table_tensor)(const split_item *table) {
         WG_FAIL(WG_INVALID_ARGUMENT, "the table was skipped: %s", table->table->reason));
   held_model *model = table->model;
   wg_tensor loaded = {0};
-  WG_TRY_HANDLE(wg_load_split_table(&model->result.memory, &model->file, &table->table->table, &loaded));
+  WG_TRY_HANDLE(
+      wg_load_split_table(&model->result.memory, &model->file, &table->table->table, &loaded));
   wg_tensor *view = wg_new_handle(WG_HANDLE_VIEW, sizeof *view, NULL);
   if (view) *view = loaded;
   return view;

@@ -49,7 +49,7 @@ WG_EXPORT(wg_held_search *, search_new)(const wg_resident *table, const wg_tenso
   const wg_status status =
       held->rows ? wg_distinct_ids(ids, rows, held->rows, &held->count) : WG_OUT_OF_MEMORY;
   if (status != WG_OK) wg_release_handle(held);
-  return wg_handle_if(status, held);
+  return wg_handle_if(table->entry ? wg_label_bounds(status, &table->entry->stored) : status, held);
 }
 
 static wg_status make_result(wg_held_search *held) {
