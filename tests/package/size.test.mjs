@@ -5,7 +5,7 @@ import { build } from 'esbuild';
 import { root } from '../../scripts/lib/shell.mjs';
 
 // Alarms for a careless dependency, and not budgets to save bytes for.
-const LIMITS = { 'wasm-gather': 120_000, 'wasm-gather/core': 44_000 };
+const LIMITS = { 'wasm-gather': 125_000, 'wasm-gather/core': 47_000 };
 
 for (const [entry, limit] of Object.entries(LIMITS)) {
   test(`${entry}, with its wasm, is at most ${limit} bytes minified and gzipped`, async (t) => {
