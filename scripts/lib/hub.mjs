@@ -13,7 +13,7 @@ export async function hubFile(model, name) {
   if (existsSync(path)) return path;
   const url = `https://huggingface.co/${model}/resolve/main/${name}`;
   const response = await fetch(url);
-  if (!response.ok) throw new Error(`${url} gave status ${response.status}`);
+  if (!response.ok || !response.body) throw new Error(`${url} gave status ${response.status}`);
   const draft = `${path}.${process.pid}`;
   mkdirSync(dirname(path), { recursive: true });
   await writeFile(draft, response.body);
