@@ -1,5 +1,6 @@
 #include "cli/ids.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -37,6 +38,8 @@ static wg_status list_weights(const wg_tensor *array, cli_list *list) {
   if (!is_double) WG_TRY(wg_cast(&cli_arena, array, &floats));
   for (int64_t i = 0, count = wg_tensor_elements(array); i < count; i++) {
     const double value = is_double ? ((double *)array->data)[i] : ((float *)floats.data)[i];
+    WG_REQUIRE(isinf(value) || !isinf((float)value), WG_BAD_FILE,
+               "weight %lld is too large for float32", (long long)i);
     WG_TRY(cli_list_add(list, cli_weight_bits(value)));
   }
   return WG_OK;
@@ -127,7 +130,7 @@ static bool is_literal(const char *argument, bool weights) {
     return true;
   }
   const bool has_exponent = strstr(argument, "e+") || (weights && strpbrk(argument, "0123456789"));
-  const char *marks = has_exponent ? "e" LIST_MARKS : LIST_MARKS;
+  const char *marks = has_exponent ? "eE" LIST_MARKS : LIST_MARKS;
   return !argument[strspn(argument, marks)] && strcmp(argument, ".") != 0 &&
          strcmp(argument, "-") != 0;
 }

@@ -35,10 +35,10 @@ static wg_status open_piped(cli_input *input, wg_text bytes) {
 }
 
 // Looks past what may start a text: byte order marks, white space, and the zeros of UTF-16.
-static bool starts_list(const wg_text *head) {
+static int first_letter(const wg_text *head) {
   size_t at = 0;
   while (at < head->length && strchr("\xef\xbb\xbf\xfe\xff \t\r\n", head->bytes[at])) at++;
-  return at < head->length && head->bytes[at] == '[';
+  return at < head->length ? (uint8_t)head->bytes[at] : ' ';
 }
 
 static bool is_json_lines(const cli_input *input, const wg_text *head) {
@@ -46,8 +46,10 @@ static bool is_json_lines(const cli_input *input, const wg_text *head) {
   wg_format format;
   // Any JSON object is sniffed as the index of a model's shards.
   if (wg_sniff(&source, &format) == WG_OK && format != WG_SAFETENSORS_INDEX) return false;
+  const int first = first_letter(head);
+  if (first < ' ' || first > '~') return false;  // the library says what it seems to be
   const char *extension = strrchr(input->file.name, '.');
-  return input->size < 0 || starts_list(head) ||
+  return input->size < 0 || first == '[' ||
          (extension && (!strcasecmp(extension, ".jsonl") || !strcasecmp(extension, ".ndjson")));
 }
 

@@ -6,8 +6,20 @@ static size_t skip_empty(const cli_id_text *text, size_t line) {
   return line;
 }
 
+// Whether they are one line, or one column.
+static bool is_one_list(const cli_id_text *weights) {
+  size_t lines = 0;
+  for (size_t line = 0; line < weights->ends.count; line++)
+    lines += cli_ids_on_line(weights, line) > 0;
+  return lines == 1 || lines == weights->ids.count;
+}
+
 static wg_status check_counts(const cli_id_text *weights, const cli_id_text *ids) {
-  if (weights->ends.count == 1 && weights->ids.count == ids->ids.count) return WG_OK;
+  if (is_one_list(weights)) {
+    WG_REQUIRE(weights->ids.count == ids->ids.count, WG_INVALID_ARGUMENT,
+               "there are %zu weights for %zu ids", weights->ids.count, ids->ids.count);
+    return WG_OK;
+  }
   size_t line = skip_empty(weights, 0);
   for (size_t bag = skip_empty(ids, 0); bag < ids->ends.count; bag = skip_empty(ids, bag + 1)) {
     const size_t given = cli_ids_on_line(weights, line), needed = cli_ids_on_line(ids, bag);

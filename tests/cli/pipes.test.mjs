@@ -4,6 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
+import { gzipSync } from 'node:zlib';
 import { init } from 'wasm-gather';
 import { root } from '../../scripts/lib/shell.mjs';
 import { exactBest } from '../index/vectors.mjs';
@@ -142,6 +143,7 @@ test('a bad line is named, and nothing is written', () => {
     ['[1,2]\n[[3],[4]]', /line 2: a list stands where/],
     ['[[1],[2]]\n[3,4]', /line 2: a number stands where/],
     ['['.repeat(9), /line 1: lists are nested too deeply/],
+    [gzipSync('[1,2]'), /standard input: the file is compressed with gzip/],
     ['{"embedding":[1,2]}', /line 1: this is an object/],
     ['id,vector\n[1,2]', /line 1: "id" stands outside brackets/],
     [Buffer.from('[1,2]\n[\xe9]', 'latin1'), /line 2: this is not valid UTF-8/],
@@ -179,7 +181,8 @@ describe('bag --weights', () => {
 
   const SUM = 'bag close.npy --mode sum --indices';
   test('a list, and bags of several lengths', () => {
-    assert.equal(node.output(`${SUM} 0,1 --weights -1e-1,1e-1`), '[0]\n');
+    assert.equal(node.output(`${SUM} 0,1 --weights -1e-1,1E-1`), '[0]\n');
+    assert.equal(node.output(`${SUM} 0,1 --weights -`, { input: '-1\n1\n' }), '[0]\n');
     writeFileSync(at('ragged.txt'), '0 1\n\n2\n');
     const sums = node.output(`${SUM} ragged.txt --weights -`, { input: '\n.5 .5\n2\n\n' });
     assert.deepEqual(parseLines(sums), [[1.7e9], [0], [3.4e9]]);
@@ -190,7 +193,7 @@ describe('bag --weights', () => {
       node.fails(`${SUM} ragged.txt --weights -`, message, 1, { input });
     fails('1 1\n\n1 1\n', /standard input: line 3: there are 2 weights for the 1 ids of bag 3/);
     fails('1 1\n1\n1\n', /line 3: there are more lines of weights than bags/);
-    fails('1 1\n', /line 2: there are 0 weights for the 1 ids of bag 3/);
+    fails('1 1\n', /there are 2 weights for 3 ids/);
     fails('1 1\n\nheavy\n', /line 3: "heavy" is not a number/);
     fails('0,5;0,5\n\n2\n', /line 1: .* fractions with a point/);
     node.fails('bag close.npy --indices 0 --weights 1', /--weights needs --mode sum/, 2);
