@@ -27,8 +27,8 @@ class Table:
         compiled = wasmtime.Module.from_file(self.store.engine, module)
         self.exports: Any = wasmtime.Instance(self.store, compiled, []).exports(self.store)
         self.call("_initialize")
-        if "abi_version" not in self.exports or self.call("abi_version") != 1:
-            raise ValueError(f"{module} does not have version 1 of wasm-gather's ABI")
+        if "job_table_open" not in self.exports or self.call("abi_version") != 1:
+            raise ValueError(f"{module} is not wasm-gather.wasm with version 1 of the ABI")
         self.path, self.parts, self.handle = Path(path), {0: FileIO(path)}, 0
         names, size = name.encode() + os.fsencode(self.path.name), os.path.getsize(path)
         try:
@@ -42,14 +42,18 @@ class Table:
         rows = self.ask("lookup", int64s(ids), "<f4", self.handle)
         return rows.reshape(*np.shape(ids), self.width)
 
-    def pool(self, ids: ArrayLike, offsets: ArrayLike = 0, mode: str = "mean") -> NDArray[Any]:
-        """A row for each bag. `offsets` says where in `ids` each bag starts."""
-        request, bags = int64s(offsets) + int64s(ids), np.size(offsets)
+    def pool(self, ids: ArrayLike, offsets: Any = None, mode: str = "mean") -> NDArray[Any]:
+        """A row for each bag. `offsets` says where each starts; else each row of `ids` is one."""
+        count, length = np.atleast_2d(ids).shape
+        starts = np.arange(count) * length if offsets is None else offsets
+        request, bags = int64s(starts) + int64s(ids), np.size(starts)
         rows = self.ask("pool", request, "<f4", self.handle, bags, MODES.index(mode))
         return rows.reshape(bags, self.width)
 
     def search(self, query: ArrayLike, k: int = 10, metric: str = "cosine") -> NDArray[np.void]:
-        request = np.asarray(query, "u1" if metric == "hamming" else "<f4").tobytes()
+        request = bytes(
+            np.ravel(query).tolist() if metric == "hamming" else np.asarray(query, "<f4")
+        )
         return self.ask("search", request, HIT, self.handle, METRICS.index(metric), k)
 
     def close(self) -> None:
@@ -79,7 +83,7 @@ class Table:
             self.call("job_release", job)
 
     def call(self, name: str, *args: int) -> Any:
-        return self.exports[name](self.store, *args)
+        return self.exports[name](self.store, *map(int, args))
 
     def get(self, name: str, *args: int) -> int:
         """Calls an export that gives 0 if it fails."""

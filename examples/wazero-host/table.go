@@ -29,8 +29,8 @@ type Hit struct {
 // instance of wasm-gather.wasm are for one goroutine at a time.
 func Open(module api.Module, file io.ReaderAt, size int64, name string) (*Table, error) {
 	t := &Table{module: module, file: file}
-	if module.ExportedFunction("abi_version") == nil || t.call("abi_version") != 1 {
-		return nil, errors.New("the module does not have version 1 of wasm-gather's ABI")
+	if module.ExportedFunction("job_table_open") == nil || t.call("abi_version") != 1 {
+		return nil, errors.New("the module is not wasm-gather.wasm with version 1 of the ABI")
 	}
 	facts, err := ask[uint64](t, "open", []byte(name), uint64(size), uint64(len(name)))
 	if err != nil {

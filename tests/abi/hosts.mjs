@@ -91,18 +91,25 @@ export function testHost(title, words) {
   });
 
   test(`${title} refuses a module of another version`, () => {
-    // It has only _initialize, and an abi_version that gives 2.
+    // Its abi_version gives 2, and its other exports do nothing.
     const section = (id, ...bytes) => [id, bytes.length, ...bytes];
     const named = (name, index) => [name.length, ...Buffer.from(name), 0, index];
     const other = [
       ...[0, ...Buffer.from('asm'), 1, 0, 0, 0],
       ...section(1, 2, 0x60, 0, 0, 0x60, 0, 1, 0x7f),
       ...section(3, 2, 0, 1),
-      ...section(7, 2, ...named('_initialize', 0), ...named('abi_version', 1)),
+      ...section(
+        7,
+        3,
+        ...named('_initialize', 0),
+        ...named('job_table_open', 0),
+        ...named('abi_version', 1),
+      ),
       ...section(10, 2, ...[2, 0, 0x0b], ...[4, 0, 0x41, 2, 0x0b]),
     ];
     writeFileSync(join(folder, 'other.wasm'), Uint8Array.from(other));
-    assertFails(/does not have version 1/, 'other.wasm', ...request);
+    assertFails(/version 1 of the ABI/, 'other.wasm', ...request);
+    assertFails(/is not wasm-gather\.wasm/, module.replace('.wasm', '-core.wasm'), ...request);
   });
 
   return {

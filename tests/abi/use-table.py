@@ -26,9 +26,10 @@ with closing(Table(module, "floats.npy")) as table:
     for mode in "mean", "sum", "max":
         pooled = [getattr(values[bag], mode)(0) for bag in ([7, 8000], [3], [7, 1, 1])]
         assert_allclose(table.pool([7, 8000, 3, 7, 1, 1], [0, 2, 3], mode), pooled, atol=1e-6)
+    assert_allclose(table.pool([[1, 2], [3, 4]]), values[1:5].reshape(2, 2, -1).mean(1), atol=1e-6)
     query = rng.standard_normal(48, np.float32)
     for metric, costs in ("dot", -values @ query), ("l2", ((values - query) ** 2).sum(1)):
-        hits = table.search(query, 5, metric)
+        hits = table.search(query, np.int64(5), metric)
         assert_array_equal(hits["id"], np.argsort(costs)[:5])
         assert_allclose(hits["score"], abs(np.sort(costs)[:5]), rtol=1e-5)
 
@@ -50,4 +51,5 @@ with closing(Table(module, "bits.npy")) as table:
     hits = table.search(bits[9], 1000, "hamming")
     assert_array_equal(hits["id"], np.argsort(distances, stable=True))
     assert_array_equal(hits["score"], np.sort(distances))
+    fails(TypeError, "float", table.search, query[:16], 1, "hamming")
 print("checked")
