@@ -6,7 +6,12 @@
 
 static const char *read_at(void *fd, const char *part, void *into, size_t length, int64_t offset) {
   (void)part;
-  return pread(*(int *)fd, into, length, offset) == (ssize_t)length ? NULL : "cannot read the file";
+  for (size_t done = 0; done < length;) {  // a read may be short, as under wasmtime
+    const ssize_t got = pread(*(int *)fd, (char *)into + done, length - done, offset + done);
+    if (got <= 0) return "cannot read the file";
+    done += got;
+  }
+  return NULL;
 }
 
 int main(int argc, char **argv) {

@@ -5,6 +5,10 @@
 #include "fetch/slices.h"
 #include "ops/search.h"
 
+// How much of a table to hold at a time, unless a host says. Each round costs a host some calls,
+// which in Python take as long as reading a megabyte.
+enum { WG_SLAB_BYTES = 4 << 20 };
+
 // `rows` says which rows of the table the slab holds.
 typedef wg_status wg_slab_visitor(void *context, const wg_tensor *slab, wg_candidates rows);
 

@@ -27,7 +27,7 @@ static wg_status measure_part(void *context, size_t part, int64_t *size) {
   return failure ? WG_FAIL(WG_IO_ERROR, "%s", failure) : WG_OK;
 }
 
-// The file's name follows it.
+// The file's name follows it, in the same allocation.
 wg_status wg_file_new(const wg_reader *reader, wg_file **file) {
   *file = NULL;
   WG_REQUIRE(reader->size >= 0 && reader->size <= WG_MAX_ELEMENTS, WG_INVALID_ARGUMENT,
@@ -63,6 +63,8 @@ static const char *read_memory(void *bytes, const char *part, void *into, size_t
 }
 
 wg_status wg_file_open_memory(const void *bytes, size_t size, wg_file **file) {
+  *file = NULL;
+  WG_REQUIRE(bytes || size == 0, WG_INVALID_ARGUMENT, "the bytes are NULL");
   WG_TRY(wg_file_open(&(wg_reader){read_memory, (void *)bytes, .size = (int64_t)size}, file));
   (*file)->host.is_memory = true;
   return WG_OK;

@@ -4,9 +4,6 @@
 #include "fetch/host.h"
 #include "fetch/scan.h"
 
-// How much of a file a search or a scan holds at a time.
-enum { WG_SLAB_BYTES = 4 << 20 };
-
 struct wg_file {
   wg_reader reader;  // if the file is in memory, its bytes are the context
   wg_host host;      // does jobs through the reader

@@ -31,6 +31,7 @@ wg_status wg_hits_set_records(wg_hits *hits, const uint8_t *text, const uint32_t
 }
 
 void wg_hits_free(wg_hits *hits) {
+  if (!hits) return;
   wg_free(hits->ids);
   wg_free((void *)hits->records);
   *hits = (wg_hits){0};

@@ -62,6 +62,7 @@ static wg_status take_hits(const wg_ivf_search *search, wg_hits *hits) {
 wg_status wg_index_search(const wg_index *index, const wg_tensor *query, const wg_tensor *ids,
                           int64_t k, double effort, wg_hits *hits) {
   *hits = (wg_hits){0};
+  WG_REQUIRE(query, WG_INVALID_ARGUMENT, "the query is NULL");
   wg_ivf_search search;
   wg_status status = run_search(index, (wg_ivf_request){query, ids, k, .effort = effort}, &search);
   if (status == WG_OK) status = take_hits(&search, hits);

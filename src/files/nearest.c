@@ -41,6 +41,7 @@ wg_status wg_table_nearest(const wg_table *table, const wg_tensor *query, const 
                            wg_metric metric, int64_t k, wg_hits *hits) {
   WG_KEEP_SUBNORMALS;
   *hits = (wg_hits){0};
+  WG_REQUIRE(query, WG_INVALID_ARGUMENT, "the query is NULL");
   wg_search search;
   WG_TRY(wg_search_plan(&search, &table->tensor, query, metric, k));
   wg_arena arena = {.available = INT64_MAX};

@@ -5,6 +5,8 @@
 #include "fetch/lookup.h"
 #include "files/file.h"
 #include "formats/tables.h"
+#include "ops/indices.h"
+#include "ops/lowering.h"
 #include "ops/subnormals.h"
 #include "tensor/dtype.h"
 #include "tensor/error.h"
@@ -107,6 +109,10 @@ wg_status wg_table_load(wg_table *table) {
 
 // ---- Running ------------------------------------------------------------------------------------
 
+static wg_status check_given(const wg_tensor *ids) {
+  return ids ? WG_OK : WG_FAIL(WG_INVALID_ARGUMENT, "the ids are NULL");
+}
+
 static wg_status run_in_memory(const wg_plan *plan, const wg_operands *in, wg_tensor *result) {
   *result = wg_descriptor_of(&plan->result);
   WG_TRY(wg_tensor_allocate(result, wg_quant_extras(&in->params->quant)));
@@ -134,6 +140,9 @@ wg_status wg_table_run(const wg_table *table, const wg_plan *plan, const wg_oper
   *result = (wg_tensor){0};
   WG_REQUIRE(wg_tensor_alike(&plan->params, &table->tensor), WG_INVALID_ARGUMENT,
              "the plan was not made on this table");
+  WG_TRY(check_given(in->indices));
+  WG_TRY(wg_check_index_tensor(in->indices, "the ids"));
+  WG_TRY(wg_check_memory(in->indices, "the ids"));
   const wg_operands own = {&table->tensor, in->indices, in->offsets, in->weights};
   const wg_status status =
       table->tensor.data ? wg_label_bounds(run_in_memory(plan, &own, result), &table->entry.stored)
@@ -148,7 +157,8 @@ wg_status wg_table_lookup(const wg_table *table, const wg_tensor *ids, wg_tensor
   const wg_operands in = {.params = &table->tensor, .indices = ids};
   wg_plan plan;
   *rows = (wg_tensor){0};
-  WG_TRY(wg_plan_embedding_lookup(&plan, &in, true, (wg_index_policy){0}));
+  WG_TRY(check_given(ids));
+  WG_TRY(wg_plan_float32_lookup(&plan, &in));
   return wg_table_run(table, &plan, &in, rows);
 }
 
@@ -157,6 +167,7 @@ wg_status wg_table_bag(const wg_table *table, const wg_tensor *ids, wg_bag_mode 
   const wg_operands in = {.params = &table->tensor, .indices = ids};
   wg_plan plan;
   *pooled = (wg_tensor){0};
+  WG_TRY(check_given(ids));
   WG_TRY(wg_plan_embedding_bag(&plan, &in, &(wg_bag_options){.mode = mode}));
   return wg_table_run(table, &plan, &in, pooled);
 }

@@ -93,9 +93,10 @@ int64_t wg_size_with_parts(const wg_parts *parts, int64_t size) {
 }
 
 wg_status wg_refuse_without_parts(void) {
-  return WG_FAIL(WG_BAD_FILE,
-                 "the data is in another file: open the first by path or URL, under its original "
-                 "name, in a host that can open others");
+  return WG_FAIL(
+      WG_BAD_FILE,
+      "the data is in another file: open the first by path or URL, under its original name. "
+      "Outside JavaScript, the host or reader must give that name, and open the others");
 }
 
 void wg_parts_free(wg_parts *parts) {

@@ -2,8 +2,8 @@
 #include "kernels/kernels.h"
 #include "kernels/simd.h"
 
-// From this width on, `memory.copy` is faster than a loop. On bare metal, `memcpy` is for any run
-// that is wider than two registers.
+// From this width on, `memory.copy` is faster than a loop. On bare metal, `memcpy` is faster for
+// any run that is wider than two registers.
 enum { ENGINE_COPY_BYTES = WG_BARE_METAL ? 9 : 512 };
 
 // Steps to the next run. Callers pass their own copy of `wg_runs`, which then lives in registers.

@@ -42,3 +42,6 @@ wg_status wg_plan_begin_table(wg_plan *plan, const wg_operands *in, wg_index_pol
 
 // Makes the result float32, decoded from whole rows.
 void wg_plan_decoding(wg_plan *plan);
+
+// Unlike `wg_plan_embedding_lookup`, this also makes float32 of float64 and of plain integers.
+wg_status wg_plan_float32_lookup(wg_plan *plan, const wg_operands *in);

@@ -123,7 +123,10 @@ wg_status wg_nearest(const wg_nearest_request *request, void *workspace, wg_tens
              "the results are int32 and float32, not %s and %s", wg_dtype_name(ids->dtype),
              wg_dtype_name(scores->dtype));
   const size_t capacity = ids->capacity < scores->capacity ? ids->capacity : scores->capacity;
-  WG_TRY(wg_check_memory(&(wg_tensor){.dtype = WG_INT32, .shape = shape, .capacity = capacity},
+  WG_TRY(wg_check_memory(&(wg_tensor){.dtype = WG_INT32,
+                                      .shape = shape,
+                                      .data = scores->data ? ids->data : NULL,
+                                      .capacity = capacity},
                          "a result"));
   ids->shape = scores->shape = shape;
   wg_search_start(&search, request->query, (char *)workspace + id_bytes);

@@ -74,6 +74,7 @@ wg_status wg_tensor_allocate(wg_tensor *tensor, unsigned extras) {
 }
 
 void wg_tensor_free(wg_tensor *tensor) {
+  if (!tensor) return;
   wg_free(tensor->data);
   wg_free(tensor->quant.scale);
   *tensor = wg_descriptor_of(tensor);

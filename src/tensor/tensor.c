@@ -54,9 +54,9 @@ wg_status wg_tensor_check_fits(const wg_tensor *tensor) {
 }
 
 wg_status wg_check_memory(const wg_tensor *tensor, const char *name) {
-  WG_REQUIRE((int64_t)tensor->capacity >= wg_tensor_bytes(tensor) &&
+  WG_REQUIRE((int64_t)(tensor->data ? tensor->capacity : 0) >= wg_tensor_bytes(tensor) &&
                  (int64_t)tensor->quant.capacity >= wg_tensor_scales(tensor),
-             WG_INVALID_ARGUMENT, "%s lacks the memory for %s %s", name,
+             WG_INVALID_ARGUMENT, "the data and capacity of %s are not enough for %s %s", name,
              wg_dtype_name(tensor->dtype), wg_shape_text(&tensor->shape));
   return WG_OK;
 }

@@ -22,7 +22,7 @@ typedef struct {
 
   // A reader that can read parts sets both of these. Opening measures every part.
   const char *(*measure)(void *context, const char *part, int64_t *size);
-  const char *name;  // of the file, without its folder; a GGUF shard's gives those of the others
+  const char *name;  // of the file, without its folder. GGUF shards are found by their names
 } wg_reader;
 
 // Both read the header. The reader's context, or the bytes, must outlive the file.
@@ -80,8 +80,8 @@ wg_status wg_table_load(wg_table *table);
 wg_status wg_table_run(const wg_table *table, const wg_plan *plan, const wg_operands *in,
                        wg_tensor *result);
 
-// These plan and run the usual cases, in which an id out of bounds is an error: a lookup that
-// dequantises, and bags whose ids are [bags, length].
+// These plan and run the usual cases: a lookup, and bags whose ids are [bags, length]. Both give
+// float32, which rounds float64 and large integers. An id out of bounds is an error.
 wg_status wg_table_lookup(const wg_table *table, const wg_tensor *ids, wg_tensor *rows);
 wg_status wg_table_bag(const wg_table *table, const wg_tensor *ids, wg_bag_mode mode,
                        wg_tensor *pooled);

@@ -25,11 +25,15 @@ function run(program, mode, path, ...args) {
   return printed.trim().split('\n').map(JSON.parse);
 }
 
-/** Gives whether the table was one of float32 rows, which are all that it checks. */
-function checkRows({ rows, sum, hits }, { name, shape, values }) {
-  if (rows.status !== 0 || rows.dtype !== 'float32' || shape.length < 2) return false;
+/** Gives whether the tensor could be used as a table. */
+function checkRows({ rows, sum, hits }, { name, dtype, shape, values }) {
+  const isTable = shape.length >= 2 && shape[0] > 0 && !['bool', 'complex64'].includes(dtype);
+  assert.equal(rows.status === 0, isTable, name);
+  if (!isTable) return false;
+  assert.equal(rows.dtype, 'float32');
   const width = values.length / shape[0];
-  const rowOf = (id) => values.slice(id * width, (id + 1) * width).map((value) => value + 0);
+  const rowOf = (id) =>
+    values.slice(id * width, (id + 1) * width).map((value) => Math.fround(value) + 0);
   const [last, first] = [rowOf(shape[0] - 1), rowOf(0)];
   assert.deepEqual(floatsOf(rows.data), [...last, ...first], name);
   const query = last.map((value, i) => Math.fround(value + first[i]) + 0);

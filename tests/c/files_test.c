@@ -99,6 +99,11 @@ static void check_refusals(const wg_file *file) {
   CHECK_FAILS(wg_table_run(table, &plan, &in, &result), WG_INDEX_OUT_OF_BOUNDS, OUTSIDE);
   CHECK_FAILS(wg_table_nearest(table, &query, &ids, WG_METRIC_L2, 1, &hits), WG_INDEX_OUT_OF_BOUNDS,
               OUTSIDE);
+  const wg_tensor no_data = {WG_INT32, {1, {1}}, .capacity = sizeof id};
+  CHECK_FAILS(wg_table_lookup(table, &no_data, &result), WG_INVALID_ARGUMENT, "data and capacity");
+  CHECK_FAILS(wg_table_lookup(table, NULL, &result), WG_INVALID_ARGUMENT, "ids are NULL");
+  CHECK_FAILS(wg_table_nearest(table, NULL, &ids, WG_METRIC_L2, 1, &hits), WG_INVALID_ARGUMENT,
+              "query is NULL");
   CHECK(!result.data && !hits.ids);
 
   // A gather keeps the codes, and brings their scales.
@@ -114,6 +119,7 @@ static void check_refusals(const wg_file *file) {
 
 static void test_refusals(void) {
   wg_file *file;
+  CHECK_FAILS(wg_file_open_memory(NULL, 1, &file), WG_INVALID_ARGUMENT, "NULL");
   CHECK_FAILS(wg_file_open_memory(NULL, 0, &file), WG_BAD_FILE, "empty");
   CHECK_FAILS(wg_file_open_memory(saved, saved_bytes - 1, &file), WG_BAD_FILE, "cut off");
   wg_reader reader = {read_until_failure, &(int){-1}, .size = -1};

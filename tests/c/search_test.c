@@ -62,7 +62,7 @@ static void check_search(const wg_tensor *table, const wg_tensor *query, wg_metr
   wg_tensor found = {WG_INT32, .data = best, .capacity = sizeof best - 1};
   wg_tensor scored = {WG_FLOAT32, .data = scores, .capacity = sizeof scores};
   CHECK_FAILS(wg_nearest(&request, workspace, &found, &scored), WG_INVALID_ARGUMENT,
-              "result lacks");
+              "of a result");
   CHECK(best[0] == -1);
   found.capacity++;
   CHECK(wg_nearest(&request, workspace, &found, &scored) == WG_OK);

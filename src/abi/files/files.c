@@ -21,7 +21,7 @@ static void free_file(void *file) {
   wg_directory_free(file);
 }
 
-// The file's name follows it.
+// The file's name follows it, in the same allocation.
 wg_directory *wg_new_file(int64_t size, const wg_text *name) {
   if (size < 0 || size > WG_MAX_ELEMENTS)
     return wg_no_handle(

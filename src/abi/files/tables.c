@@ -10,9 +10,6 @@
 #include "ops/row_layout.h"
 #include "tensor/tensor.h"
 
-// Each round costs a host some calls, which in Python take as long as reading a megabyte.
-enum { TABLE_SLAB_BYTES = 4 << 20 };
-
 // ---- Requests and answers -----------------------------------------------------------------------
 
 static wg_resident *pending_request;
@@ -159,7 +156,6 @@ static wg_held_job *begin_rows(const wg_resident *table, const wg_outside_table 
   return wg_job_if(wg_lookup_begin(&job->lookup, outside, plan, &kept), &job->held);
 }
 
-// Unlike `wg_plan_embedding_lookup`, this also makes float32 of float64 and of plain integers.
 static wg_held_job *begin_lookup(const wg_resident *table) {
   wg_tensor ids;
   wg_plan plan;
@@ -167,10 +163,7 @@ static wg_held_job *begin_lookup(const wg_resident *table) {
   WG_TRY_HANDLE(locate_table(table, &outside));
   WG_TRY_HANDLE(read_request(WG_INT64, &ids));
   const wg_operands in = {.params = &table->tensor, .indices = &ids};
-  WG_TRY_HANDLE(wg_plan_begin_table(&plan, &in, (wg_index_policy){0}));
-  const bool decodes = in.params->dtype != WG_FLOAT32;
-  if (decodes) wg_plan_decoding(&plan);
-  WG_TRY_HANDLE(wg_lower_gather(&plan, 0, 0, decodes ? &wg_decode_executor : &wg_copy_executor));
+  WG_TRY_HANDLE(wg_plan_float32_lookup(&plan, &in));
   return begin_rows(table, &outside, &plan, &in);
 }
 
@@ -240,6 +233,10 @@ static wg_held_job *begin_nearest(const wg_resident *table, wg_metric metric, in
   wg_outside_table outside;
   WG_TRY_HANDLE(locate_table(table, &outside));
   WG_TRY_HANDLE(read_request(metric == WG_METRIC_HAMMING ? WG_UINT8 : WG_FLOAT32, &query));
+  if (query.shape.dims[0] != table->tensor.shape.dims[1])
+    return wg_no_handle(WG_FAIL(
+        WG_INVALID_ARGUMENT, "the request has %lld values, but must be one query of width %lld",
+        (long long)query.shape.dims[0], (long long)table->tensor.shape.dims[1]));
   WG_TRY_HANDLE(wg_search_plan(&search, &table->tensor, &query, metric, k));
   nearest_job *job = new_table_job(sizeof *job + search.workspace_bytes, table->file);
   if (!job) return NULL;
@@ -247,10 +244,9 @@ static wg_held_job *begin_nearest(const wg_resident *table, wg_metric metric, in
   job->held.finish = finish_nearest;
   job->search = search;
   wg_search_start(&job->search, &query, job + 1);
-  wg_scan_begin(
-      &job->scan, &outside,
-      (wg_scan_request){
-          .slab_bytes = TABLE_SLAB_BYTES, .visit = wg_score_slab, .context = &job->search});
+  wg_scan_begin(&job->scan, &outside,
+                (wg_scan_request){
+                    .slab_bytes = WG_SLAB_BYTES, .visit = wg_score_slab, .context = &job->search});
   return &job->held;
 }
 
