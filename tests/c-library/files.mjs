@@ -32,9 +32,8 @@ function checkRows({ rows, sum, hits }, { name, dtype, shape, values }) {
   if (!isTable) return false;
   assert.equal(rows.dtype, 'float32');
   const width = values.length / shape[0];
-  const rowOf = (id) =>
-    values.slice(id * width, (id + 1) * width).map((value) => Math.fround(value) + 0);
-  const [last, first] = [rowOf(shape[0] - 1), rowOf(0)];
+  const rowOf = (id) => values.slice(id * width, (id + 1) * width);
+  const [last, first] = [shape[0] - 1, 0].map((id) => rowOf(id).map((x) => Math.fround(x) + 0));
   assert.deepEqual(floatsOf(rows.data), [...last, ...first], name);
   const query = last.map((value, i) => Math.fround(value + first[i]) + 0);
   assert.deepEqual(floatsOf(sum.data), query, name);

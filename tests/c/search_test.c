@@ -35,7 +35,8 @@ static wg_tensor quantized(const wg_tensor *table, wg_quantize_options options) 
   give_memory(&result);
   void *workspace = random_bytes(bytes);
   result.capacity--;
-  CHECK_FAILS(wg_quantize(table, &options, &result, workspace), WG_INVALID_ARGUMENT, "out lacks");
+  CHECK_FAILS(wg_quantize(table, &options, &result, workspace), WG_INVALID_ARGUMENT,
+              "capacity of out");
   result.capacity++;
   CHECK(wg_quantize(table, &options, &result, workspace) == WG_OK);
   free(workspace);
@@ -61,8 +62,7 @@ static void check_search(const wg_tensor *table, const wg_tensor *query, wg_metr
   float scores[BEST];
   wg_tensor found = {WG_INT32, .data = best, .capacity = sizeof best - 1};
   wg_tensor scored = {WG_FLOAT32, .data = scores, .capacity = sizeof scores};
-  CHECK_FAILS(wg_nearest(&request, workspace, &found, &scored), WG_INVALID_ARGUMENT,
-              "of a result");
+  CHECK_FAILS(wg_nearest(&request, workspace, &found, &scored), WG_INVALID_ARGUMENT, "of a result");
   CHECK(best[0] == -1);
   found.capacity++;
   CHECK(wg_nearest(&request, workspace, &found, &scored) == WG_OK);
