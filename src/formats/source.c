@@ -35,7 +35,8 @@ wg_status wg_source_check(const wg_source *source) {
   WG_REQUIRE(source->outside.offset || source->outside.length, WG_BAD_FILE,
              "the header is past the limit of 64 MiB");
   return WG_FAIL(WG_BAD_FILE,
-                 "the file is cut off or damaged: it has %lld bytes, and needs %llu at byte %llu",
+                 "the file is cut off or damaged: it ends after %lld bytes, but refers to %llu "
+                 "bytes at offset %llu",
                  (long long)source->size, (unsigned long long)source->outside.length,
                  (unsigned long long)source->outside.offset);
 }

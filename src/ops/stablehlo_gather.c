@@ -112,8 +112,12 @@ static wg_status check_batching(const dimension_numbers *n) {
     return broken(15, list, "holds indexVectorDim", n->vector_dim);
   WG_TRY(check_count(16, list, (int64_t)n->batching.count));
   for (size_t i = 0; i < list->count; i++) {
-    if (n->indices->dims[list->values[i]] == n->operand->dims[n->batching.values[i]]) continue;
-    return broken(17, list, "pairs axes of different lengths at position", (int64_t)i);
+    const int axis = (int)list->values[i], pair = (int)n->batching.values[i];
+    WG_REQUIRE(n->indices->dims[axis] == n->operand->dims[pair], WG_INVALID_ARGUMENT,
+               "StableHLO gather constraint C17: %s pairs axis %d of the indices, of length %lld, "
+               "with axis %d of the operand, of length %lld",
+               list->name, axis, (long long)n->indices->dims[axis], pair,
+               (long long)n->operand->dims[pair]);
   }
   return WG_OK;
 }

@@ -93,6 +93,17 @@ test('where nothing can work, the message names the header', async (t) => {
   }
 });
 
+test('a reply that breaks off is not blamed on CORS', async (t) => {
+  const cutting = await serve(t, (request, response) => {
+    const { status, headers, body } = rangeReply(request, TABLE, EXPOSED);
+    response.writeHead(status, { ...headers, 'content-length': body.length });
+    response.write(body.subarray(0, 10), () => response.socket.end());
+  });
+  const message = await visit(cutting.url);
+  assert.match(message, /^IO_ERROR.*cut the connection/);
+  assert.doesNotMatch(message, /CORS/);
+});
+
 test('after a reload, rows come from the Cache until the file is replaced', async (t) => {
   const headers = { ...EXPOSED, 'cache-control': 'max-age=3600' };
   const { url, requests } = await serve(t, (request) => rangeReply(request, TABLE, headers));

@@ -31,7 +31,8 @@ export function knownOptions(given: unknown, names: readonly string[], owner: st
 export function integer(value: unknown, name: string): number {
   const number = typeof value === 'bigint' ? Number(value) : value;
   if (!Number.isSafeInteger(number)) {
-    invalid(`${name} must be an integer below 2^53, not ${show(value)}`);
+    const limit = Number.isInteger(number) ? ' within ±2^53' : '';
+    invalid(`${name} must be an integer${limit}, not ${show(value)}`);
   }
   return number as number;
 }

@@ -138,11 +138,13 @@ export class Remote {
 
   #gaveUp(attempts: number, cause: unknown): GatherError {
     const error = readFailure(this.name + (attempts > 1 ? ` in ${attempts} tries` : ''), cause);
-    // A browser reports a CORS failure, or a body that it cannot decode, as a bare TypeError.
+    // A browser reports a CORS failure, a cut connection and a body that it cannot decode alike.
     if (cause instanceof TypeError && globalThis.location) {
-      error.message +=
-        '; if the server is up, it may lack the CORS header Access-Control-Allow-Origin or -Headers, ' +
-        'or send a Content-Encoding';
+      const suspect =
+        this.#successes > 0
+          ? 'the server did answer, so it may have cut the connection'
+          : 'if the server is up, it may lack the CORS header Access-Control-Allow-Origin or -Headers';
+      error.message += `; ${suspect}, or its reply may have a Content-Encoding`;
     }
     return Object.assign(error, cause instanceof BusyError && { status: cause.status });
   }
