@@ -62,7 +62,7 @@ wg_status wg_check_weights(const wg_plan *plan, const wg_tensor *weights) {
   return WG_OK;
 }
 
-static wg_status check_offsets(const wg_plan *plan, const wg_tensor *offsets) {
+wg_status wg_check_offsets(const wg_plan *plan, const wg_tensor *offsets) {
   const int64_t planned = plan->result.shape.dims[0] + plan->bag.include_last_offset;
   WG_REQUIRE(plan->bags_have_offsets ? offsets && wg_tensor_elements(offsets) == planned : !offsets,
              WG_INVALID_ARGUMENT, "the offsets are not as many as planned");
@@ -94,7 +94,7 @@ wg_status wg_check_bags(const wg_plan *plan, const wg_operands *in, const wg_ten
     WG_TRY(wg_check_index_tensor(in->offsets, "offsets"));
     WG_TRY(check_input(plan, out, "offsets", in->offsets, wg_tensor_bytes(in->offsets)));
   }
-  return check_offsets(plan, in->offsets);
+  return wg_check_offsets(plan, in->offsets);
 }
 
 static wg_status check_operands(const wg_plan *plan, const wg_operands *in, const wg_tensor *out) {

@@ -133,6 +133,7 @@ function planCalls({ abi, handle, tensor, outline }) {
     plan_embedding_lookup: () => [table(), ids(), 0],
     plan_embedding_bag: () => [table(), ids(), 64, 1, 1n, ...bagInputs().slice(1)],
     ...each('plan_output plan_min_api_level plan_new_result plan_prefers_bypass', () => [plan()]),
+    plan_check: () => [plan(), ...bagInputs().slice(0, 2)],
     plan_run: () => [plan(), tensor(FLOAT32, [1, 2]), ...bagInputs()],
     plan_release: () => [optional(plan())],
     job_lookup: () => [plan(outline(FLOAT32, [4, 2])), ...bagInputs()],

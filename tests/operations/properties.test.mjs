@@ -38,15 +38,20 @@ function viaPlan(name, ...args) {
 /** Runs both ways, and hands each result to `compare` unless the reference refuses an index. */
 function agree(name, args, expect, compare) {
   const ways = [() => wg[name](...args), () => viaPlan(name, ...args)];
+  const check = () => wg.check(name, { ...args[0], data: undefined }, ...args.slice(1));
   let expected;
   try {
     expected = expect();
   } catch (error) {
     if (!(error instanceof reference.OutOfBounds)) throw error;
-    for (const way of ways) assert.throws(way, { code: 'INDEX_OUT_OF_BOUNDS' });
+    for (const way of [...ways, check]) assert.throws(way, { code: 'INDEX_OUT_OF_BOUNDS' });
     return;
   }
-  for (const way of ways) compare(way(), expected);
+  for (const way of ways) {
+    const result = way();
+    compare(result, expected);
+    assert.deepEqual(check(), { dtype: result.dtype, shape: result.shape });
+  }
 }
 
 function checkRaw(name, specified, args) {

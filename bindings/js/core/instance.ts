@@ -2,6 +2,7 @@
 
 import type { DType } from './dtypes.js';
 import { Calls } from './operations/calls.js';
+import { checkCall } from './operations/check.js';
 import { OPERATIONS, optionsReader, requestOf } from './operations/operations.js';
 import { Plan } from './operations/plan.js';
 import { integers, knownOptions } from './options.js';
@@ -10,6 +11,7 @@ import type { ResidentTensor } from './tensors/resident.js';
 import { joinRows } from './tensors/rows.js';
 import { allocate, bytesOf, operand, upload } from './tensors/upload.js';
 import type {
+  Descriptor,
   DTypeOf,
   Indices,
   LookupDType,
@@ -141,6 +143,16 @@ export class WasmGatherCore {
     const read = optionsReader(name)(options);
     const table = operand(this.runtime, joinRows(params, 'params'), 'params');
     return new Plan(this.runtime, requestOf(this.runtime, OPERATIONS[name], table, indices, read));
+  }
+
+  /** Checks a call, with its indices, on a table whose data is not at hand. Gives the result's type. */
+  check<N extends OperationName>(
+    name: N,
+    params: Descriptor,
+    indices: Indices,
+    options?: OperationOptions[N],
+  ): Omit<Descriptor, 'quant'> {
+    return checkCall(this.runtime, name, params, indices, options);
   }
 
   #call<R>(name: OperationName, params: unknown, indices: unknown, options: unknown): R {

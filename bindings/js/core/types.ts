@@ -22,6 +22,13 @@ export interface Tensor<D extends DType = DType, Data = DataOf<D>> {
   quant?: Quant;
 }
 
+/** A tensor without its data. */
+export interface Descriptor {
+  readonly dtype: DType;
+  readonly shape: readonly number[];
+  readonly quant?: Quant | undefined;
+}
+
 /** A result: its buffer is its own, and can be transferred. */
 export type OwnedTensor<D extends DType> = Tensor<D, OwnedData<D>>;
 

@@ -1,5 +1,7 @@
 // Plans on tensors in linear memory.
 #include "abi/abi.h"
+#include "ops/execute/execute.h"
+#include "ops/indices.h"
 #include "tensor/error.h"
 #include "tensor/shape.h"
 #include "tensor/tensor.h"
@@ -165,6 +167,19 @@ WG_HANDLE_GETTER(int, plan_min_api_level, PLAN, wg_held_plan, plan, plan->min_ap
 WG_EXPORT(wg_resident *, plan_new_result)(const wg_held_plan *plan) {
   WG_TRY_HANDLE(WG_CHECK(PLAN, plan));
   return wg_resident_new(&plan->plan.result, wg_quant_extras(&plan->params->tensor.quant));
+}
+
+WG_EXPORT(wg_status, plan_check)(const wg_held_plan *plan, const wg_tensor *indices,
+                                 const wg_tensor *offsets) {
+  WG_TRY(WG_CHECK(PLAN, plan));
+  WG_TRY(wg_check_inputs(indices, offsets, NULL));
+  if (offsets) {
+    WG_TRY(wg_check_index_tensor(offsets, "offsets"));
+    WG_TRY(wg_check_memory(offsets, "the offsets"));
+  }
+  if (plan->plan.action == WG_ACTION_POOL) WG_TRY(wg_check_offsets(&plan->plan, offsets));
+  WG_TRY(wg_check_memory(indices, "the indices"));
+  return wg_check_plan_indices(&plan->plan, indices);
 }
 
 wg_status wg_run_into(const wg_plan *plan, const wg_operands *in, wg_tensor *out, void *workspace) {

@@ -25,5 +25,8 @@ wg_status wg_check_bags(const wg_plan *plan, const wg_operands *in, const wg_ten
 // Checks a bag's weights, which may be NULL. Both planning and `wg_run` call it.
 wg_status wg_check_weights(const wg_plan *plan, const wg_tensor *weights);
 
+// Checks the values of a bag's offsets, which are NULL or a valid tensor of indices.
+wg_status wg_check_offsets(const wg_plan *plan, const wg_tensor *offsets);
+
 // Gives the bytes of workspace that pooling needs.
 int64_t wg_pool_workspace(const wg_plan *plan);

@@ -80,12 +80,17 @@ function withQuant(tensor: ResidentTensor, described: Described): ResidentTensor
   return tensor;
 }
 
-/** Checks a described tensor, and makes a descriptor of it, which is enough to plan on. */
-export function descriptorOf(runtime: Runtime, described: Described): ResidentTensor {
+/** A descriptor is enough to plan on. This one takes no notice of the tensor's data. */
+export function newDescriptor(runtime: Runtime, described: Described): ResidentTensor {
   const { name, dtype, shape } = described;
-  checkLength(runtime, described);
   const handle = runtime.abi.tensor_outline(runtime.dtypeCode(dtype), runtime.putShape(shape));
   return withQuant(ResidentTensor.descriptor(runtime, runtime.created(handle, name)), described);
+}
+
+/** Checks a described tensor, and makes a descriptor of it. */
+export function descriptorOf(runtime: Runtime, described: Described): ResidentTensor {
+  checkLength(runtime, described);
+  return newDescriptor(runtime, described);
 }
 
 /** Checks a described tensor, and makes one like it whose contents are not set. */

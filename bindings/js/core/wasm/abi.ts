@@ -72,6 +72,7 @@ export interface CoreAbi extends TensorAbi {
   plan_min_api_level(plan: Handle): number;
   plan_prefers_bypass(plan: Handle): number;
   plan_new_result(plan: Handle): Handle;
+  plan_check(plan: Handle, indices: Handle, offsets: Handle): Status;
   plan_run(plan: Handle, out: Handle, indices: Handle, offsets: Handle, weights: Handle): Status;
   plan_release(plan: Handle): void;
   job_lookup(plan: Handle, indices: Handle, offsets: Handle, weights: Handle): Handle;
