@@ -6,16 +6,14 @@ import { hasText, isInSight, PHONE, press, scrollsSideways, startDemo } from './
 const { visit, stop } = await startDemo();
 after(stop);
 
-const NANOSECONDS = { ns: 1, µs: 1e3, ms: 1e6, s: 1e9 };
-
 /** The two sides of a contest, and its verdict as the library's speed over the loop's. */
 async function readContest(contest) {
   const lanes = await contest.locator('.lane').allTextContents();
-  const [library, loop] = ['wasm-gather', 'JS loop'].map((side, i) => {
-    const [, time, unit] = new RegExp(`^${side}([\\d.]+) (\\S+)$`).exec(lanes[i]);
-    return time * NANOSECONDS[unit];
-  });
-  const verdict = await contest.locator('.verdict').textContent();
+  const [[library, unit], [loop, loopUnit]] = ['wasm-gather', 'JS loop'].map((side, i) =>
+    new RegExp(`^${side}([\\d.]+) (\\S+)$`).exec(lanes[i]).slice(1),
+  );
+  assert.equal(unit, loopUnit);
+  const [, verdict] = /^wasm-gather is (.*)/.exec(await contest.locator('.verdict').textContent());
   const factor = verdict === 'about level' ? 1 : Number.parseFloat(verdict);
   return { library, loop, ratio: verdict.endsWith('slow') ? 1 / factor : factor };
 }

@@ -17,19 +17,20 @@ export function verdict(ratio: number): string {
 
 function Contest({ title, times }: { title: string; times: Times | undefined }) {
   const best = times ? Math.min(times.library, times.loop) : 0;
+  const shown = times && formatMicroseconds([times.library, times.loop]);
   return (
     <div class="lanes">
       <h4>{title}</h4>
-      {(['library', 'loop'] as const).map((side) => (
+      <b class={times && speedUp(times) >= NOISE ? 'verdict won' : 'verdict'}>
+        {times && `${SIDES.library} is ${verdict(speedUp(times))}`}
+      </b>
+      {(['library', 'loop'] as const).map((side, i) => (
         <div key={side} class={`lane ${side}`}>
           <span>{SIDES[side]}</span>
           <Bar share={times ? best / times[side] : 0} />
-          <span class="time">{times && formatMicroseconds(times[side])}</span>
+          <span class="time">{shown?.[i]}</span>
         </div>
       ))}
-      <b class={times && speedUp(times) >= NOISE ? 'verdict won' : 'verdict'}>
-        {times && verdict(speedUp(times))}
-      </b>
     </div>
   );
 }
