@@ -5,12 +5,14 @@ import { after, test } from 'node:test';
 import { root } from '../../scripts/lib/shell.mjs';
 import {
   eventually,
+  figuresIn,
   goTo,
   hasError,
   hasText,
   hasTexts,
   isInSight,
   PHONE,
+  paste,
   press,
   scrollsSideways,
   startDemo,
@@ -149,6 +151,13 @@ test('indices may be typed in any usual way, and other text gets a message', asy
     'array([2, 0])',
     'np.array([2, 0], dtype=int32)',
     'tensor([2,\u00a00])',
+    "tensor([2, 0], device='cuda:0', dtype=torch.int32)",
+    '[np.int64(2), np.int64(0)]',
+    'Int32Array(2) [2, 0]',
+    'new BigInt64Array([2n, 0n])',
+    'Int32Array.of(2, 0)',
+    'array<i64: 2, 0>',
+    'dense<[2, 0]> : tensor<2xi64>',
   ]) {
     await type(page, 'indices', '1');
     await shows(cells(page, 'result'), [11]);
@@ -166,9 +175,14 @@ test('indices may be typed in any usual way, and other text gets a message', asy
     ['indices', '[1, [2]]', /equally deep/],
     ['indices', '[[1], [2, 0]]', /ragged/],
     ['indices', '1.5', /must be integers/],
-    ['indices', '0,'.repeat(65), /up to 64/],
+    ['indices', 'np.arange(3)', /calls np.arange, which this page does not run/],
+    ['indices', 'torch.arange(0, 2)', /calls torch.arange/],
+    ['indices', 'new Int32Array(2)', /calls Int32Array/],
+    ['indices', 'np.array([1], ndmin=2)', /not “ndmin=2”/],
+    ['indices', '3', /^index 3 at indices is out of bounds/],
     ['indices', '1-2', /not “1-2”/],
     ['shape', '1,000, 768', /thousands/],
+    ['shape', '30,522, 768', /“30,522”: write thousands/],
     ['shape', '-1', /whole numbers/],
   ];
   for (const [field, text, message] of faults) {
@@ -183,7 +197,7 @@ test('indices may be typed in any usual way, and other text gets a message', asy
   await hasError(page, 'weights', /1 weights for 4 ids/);
   await type(page, 'weights', '');
   await type(page, 'shape', '6, 40000');
-  await hasError(page, 'shape', /rows to pool is too large to draw at 4 × 40000/);
+  await page.getByText('This page draws bags of up to 131,072 numbers').waitFor();
 });
 
 test('StableHLO’s numbers are explained as they change, and its clamping is shown', async (t) => {
@@ -247,13 +261,114 @@ test('a real shape is drawn abridged, and the code is never that of an earlier c
   await hasText(page.locator('pre'), /shape: \[1000, 768\]/);
 
   await type(page, 'shape', '128256, 4096');
-  await hasError(page, 'shape', /too large to draw/);
   await hasText(page.locator('pre'), /shape: \[128256, 4096\]/);
   await type(page, 'shape', '5, 4');
   await type(page, 'shape', '[5, ');
   await page.getByText('This drawing is out of date').waitFor();
   assert.ok(await copy.isDisabled());
   assert.doesNotMatch(await page.locator('pre').textContent(), /shape/);
+});
+
+test('a shape too large to draw has its result’s shape, and its errors', async (t) => {
+  const page = await visit(t, '#explore?operation=gather&shape=30522,768&indices=[101,102]');
+  const result = async () => (await figuresIn(page, 'Shapes')).result;
+  await eventually(result, 'float32 [2, 768]');
+  await type(page, 'axis', '5');
+  await hasError(page, 'axis', /axis 5 does not exist/);
+  await type(page, 'axis', '1');
+  await eventually(result, 'float32 [30522, 2]');
+  await type(page, 'indices', '[0, 768]');
+  await hasError(page, 'indices', /^index 768 at indices\[1\] is out of bounds/);
+  assert.equal(await result(), undefined);
+  await type(page, 'shape', '2, 3');
+  await type(page, 'indices', '0,'.repeat(65));
+  await eventually(result, 'float32 [2, 65]');
+});
+
+/** As JAX 0.10 prints `x[i]` and a `vmap` of `dynamic_slice`, and as older versions wrote sizes. */
+const GATHERS = {
+  bert: '%6 = "stablehlo.gather"(%arg0, %5) <{dimension_numbers = #stablehlo.gather<offset_dims = [2], collapsed_slice_dims = [0], start_index_map = [0], index_vector_dim = 2>, indices_are_sorted = false, slice_sizes = array<i64: 1, 768>}> : (tensor<30522x768xbf16>, tensor<8x128x1xi32>) -> tensor<8x128x768xbf16>',
+  batched:
+    '%6 = "stablehlo.gather"(%arg0, %5) <{dimension_numbers = #stablehlo.gather<offset_dims = [1], operand_batching_dims = [0], start_indices_batching_dims = [0], start_index_map = [1], index_vector_dim = 1>, indices_are_sorted = true, slice_sizes = array<i64: 1, 3>}> : (tensor<4x7xf32>, tensor<4x1xi32>) -> tensor<4x3xf32> loc(#loc13)',
+  old: '%1 = "stablehlo.gather"(%arg0, %0) {dimension_numbers = #stablehlo.gather<collapsed_slice_dims = [0, 1], start_index_map = [0, 1]>, slice_sizes = dense<1> : tensor<2xi64>} : (tensor<5x4xf32>, tensor<2x6xi32>) -> tensor<6xf32>',
+};
+
+test('a gather that JAX printed fills in the fields, wherever it is pasted', async (t) => {
+  const page = await visit(t, '', { permissions: ['clipboard-write'] });
+  const field = 'Paste a stablehlo.gather, as JAX prints it';
+  const result = page.getByRole('figure', { name: 'result' }).locator('figcaption');
+  await page.getByLabel('indices', { exact: true }).and(page.locator('input')).focus();
+  await paste(page, `func.func @main() -> tensor<1xf32> {\n${GATHERS.batched}\n${GATHERS.old}\n}`);
+  await hasText(result, 'result float32 [4, 3]');
+  await page.getByText('from the first of 2 gathers').waitFor();
+  assert.equal(await page.getByLabel('operandBatchingDims').inputValue(), '0');
+  await hasTexts(page.getByRole('listitem'), []);
+
+  await type(page, field, GATHERS.old);
+  await hasText(result, 'result float32 [6]');
+  await type(page, field, GATHERS.bert);
+  await eventually(async () => (await figuresIn(page, 'Shapes')).result, 'float32 [8, 128, 768]');
+  await hasText(page.locator('pre'), /shape: \[8, 128, 1\], data: new Int32Array\(1024\)/);
+
+  const faults = [
+    ['x[i]', /no stablehlo.gather here/],
+    [GATHERS.bert.split(' : (')[0], /ends before its types/],
+    [GATHERS.bert.replace('<8x', '<?x'), /each “\?”/],
+  ];
+  for (const [text, message] of faults) {
+    await type(page, field, text);
+    await hasError(page, field, message);
+  }
+  await page.goBack();
+  await hasText(result, 'result float32 [6]');
+});
+
+test('a source that abridging left out is drawn when its cell is pointed at', async (t) => {
+  const page = await visit(t, '#explore?operation=gather&shape=100,100&indices=[3,50,7,8,20]');
+  const cell = cells(page, 'result').nth(497);
+  await cell.scrollIntoViewIfNeeded();
+  const before = await cell.boundingBox();
+  await cell.hover();
+  await shows(cells(page, 'params', '.lit'), [10 + 20 * 100 + 97]);
+  assert.deepEqual(await cell.boundingBox(), before);
+});
+
+test('the caption keeps clear of its cell, and a resting mouse leaves the trace to the keys', async (t) => {
+  const viewport = { width: 1366, height: 625 };
+  const rows = [...Array(20).keys()];
+  const page = await visit(t, `#explore?operation=gather&shape=20,2&indices=${rows}`, { viewport });
+  const cell = cells(page, 'params').nth(6);
+  const box = await cell.boundingBox();
+  await page.evaluate((y) => scrollBy(0, y), box.y + box.height - viewport.height);
+  await page.setViewportSize({ ...viewport, height: Math.ceil(box.y + box.height) });
+  await page.mouse.move(box.x + 5, box.y + 5);
+  await hasText(caption(page), /^params\[3, 0\]/);
+  const { y, height } = await caption(page).boundingBox();
+  assert.ok(y >= 0 && y + height < box.y);
+
+  await page.mouse.down();
+  await page.mouse.up();
+  for (let row = 4; row < 20; row++) {
+    await page.keyboard.press('ArrowDown');
+    // Chromium tells a page what lies under the mouse when it next draws.
+    await page.evaluate(
+      () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))),
+    );
+    assert.match(await caption(page).textContent(), new RegExp(`^params\\[${row}, 0\\]`));
+  }
+});
+
+test('on a phone, the field stays where it is while the drawing above it changes', async (t) => {
+  const page = await visit(t, '', PHONE);
+  const field = page.getByLabel('shape', { exact: true });
+  await field.fill('');
+  await field.evaluate((input) => input.scrollIntoView({ block: 'center' }));
+  const { y } = await field.boundingBox();
+  for (const key of '12, 6, 4') {
+    await page.keyboard.type(key);
+    assert.ok(Math.abs((await field.boundingBox()).y - y) < 3, `after ${key}`);
+  }
+  assert.ok(await page.locator('pre').evaluate((pre) => pre.scrollWidth <= pre.clientWidth));
 });
 
 test('a patch has the pixels of the picture', async (t) => {
@@ -277,7 +392,7 @@ test('the URL keeps the state, through a reload and a visit to another view', as
   await type(page, 'indices', '[1]');
   await type(page, 'axis', '1');
   const hash = () => page.evaluate(() => location.hash);
-  const expected = '#explore?operation=gather&contents=float32&shape=5,+4&indices=[1]&axis=1';
+  const expected = '#explore?operation=gather&shape=5,+4&indices=[1]&axis=1&contents=float32';
   await eventually(hash, expected);
   await goTo(page, 'Speed');
   await goTo(page, 'Explore');

@@ -7,6 +7,7 @@ import { scratchFolder } from '../../scripts/lib/scratch.mjs';
 import { serve } from '../../scripts/lib/serve.mjs';
 import { buildSite } from '../../scripts/lib/site.mjs';
 import { concat, safetensorsHeader } from '../support/file-writers.mjs';
+import { serve as serveReplies } from '../support/range-server.mjs';
 
 export async function startDemo() {
   // Served from the folder above, so that a URL that is not relative finds nothing.
@@ -102,6 +103,12 @@ export async function drop(page, files, type = '') {
   await page.getByRole('main').dispatchEvent('drop', { dataTransfer });
 }
 
+/** Pastes into the field that has the focus. The page needs the permission `clipboard-write`. */
+export async function paste(page, text) {
+  await page.evaluate((text) => navigator.clipboard.writeText(text), text);
+  await page.keyboard.press('ControlOrMeta+V');
+}
+
 /** The name and bytes of the file that a click on `control` saves. */
 export async function downloadBy(control) {
   const [download] = await Promise.all([control.page().waitForEvent('download'), control.click()]);
@@ -139,6 +146,23 @@ export function tablesFile(tables) {
 }
 
 export const CORS = { 'access-control-allow-origin': '*', 'access-control-expose-headers': '*' };
+
+/** A server that allows CORS. `answer` gives a reply, or nothing to keep the page waiting. */
+export const serveAcrossOrigins = (t, answer) =>
+  serveReplies(t, (request, response) =>
+    request.method === 'OPTIONS'
+      ? { status: 204, headers: { ...CORS, 'access-control-allow-headers': '*' } }
+      : answer(request, response),
+  );
+
+export async function openUrl(page, url) {
+  await type(page, URL_FIELD, url);
+  await press(page, 'Open');
+}
+
+export const URL_FIELD = 'Or a file’s URL';
+
+export const hasFocus = (locator) => locator.evaluate((one) => one === document.activeElement);
 
 export const scrollsSideways = (page) =>
   page.evaluate(() => document.documentElement.scrollWidth > document.documentElement.clientWidth);

@@ -1,12 +1,13 @@
 // From an error of the library to the field that it is about, in this page's terms.
 import type { GatherError } from 'wasm-gather';
-import { formatList } from '../common/format.js';
+import { FieldError } from './field-error.js';
 import { coordinates, leaves } from './nested.js';
 import { OPERATIONS } from './operations.js';
-import { type Call, FieldError } from './parse.js';
+import { type AnyCall, isListed } from './parse.js';
+import { cellName } from './words.js';
 
 /** Of the fields that a message names, the one being edited, or else the first. */
-function fieldOf({ operation }: Call, { code, message }: GatherError, edited?: string): string {
+function fieldOf({ operation }: AnyCall, { code, message }: GatherError, edited?: string): string {
   if (code === 'INDEX_OUT_OF_BOUNDS') return 'indices';
   const fields = ['shape', 'indices', ...Object.keys(OPERATIONS[operation].options)];
   const words = message
@@ -17,17 +18,18 @@ function fieldOf({ operation }: Call, { code, message }: GatherError, edited?: s
   return named.find((field) => field === edited) ?? named[0] ?? otherwise;
 }
 
-function adviceFor({ operation, options }: Call, index: number): string {
+function adviceFor({ operation, options }: AnyCall, index: number): string {
   const mayWrap = 'wrapNegative' in OPERATIONS[operation].options && !options.wrapNegative;
   return index < 0 && mayWrap ? '. Tick wrapNegative to count from the end, as NumPy does.' : '';
 }
 
-export function blame(call: Call, error: GatherError, edited?: string): FieldError {
+export function blame(call: AnyCall, error: GatherError, edited?: string): FieldError {
   const field = fieldOf(call, error, edited);
   const [words, position] = /position (\d+)/.exec(error.message) ?? [];
-  const at = field === 'indices' && coordinates(call.indices)[Number(position)];
-  if (!words || !at) return new FieldError(field, error.message);
-  const message = error.message.replace(words, OPERATIONS[call.operation].indices + formatList(at));
+  if (!words || field !== 'indices' || !isListed(call)) return new FieldError(field, error.message);
+  const at = coordinates(call.indices)[Number(position)];
+  const name = at ? cellName(OPERATIONS[call.operation].indices, at) : words;
+  const message = error.message.replace(words, name);
   const outside = error.code === 'INDEX_OUT_OF_BOUNDS';
   const advice = outside ? adviceFor(call, leaves(call.indices)[Number(position)]) : '';
   return new FieldError(field, message + advice);

@@ -1,9 +1,11 @@
 // The fields of a scenario.
 import { SelectField, TextField } from '../common/fields.js';
 import { Problem } from '../common/widgets.js';
+import type { FieldError } from './field-error.js';
 import { OPERATIONS, type OptionKind } from './operations.js';
-import type { FieldError } from './parse.js';
+import { PasteField, usePasted } from './paste.js';
 import { CONTENTS, type Contents, type Scenario } from './scenario.js';
+import { mentionsGather } from './stablehlo-text.js';
 
 interface OptionProps {
   label: string;
@@ -22,7 +24,7 @@ function OptionField({ kind, ...field }: OptionProps) {
     return (
       <TextField
         {...field}
-        placeholder={['axis', 'batchDims'].includes(label) ? '0' : 'none'}
+        placeholder={['axis', 'batchDims', 'indexVectorDim'].includes(label) ? '0' : 'none'}
         kind={label.endsWith('BatchingDims') ? 'wide' : undefined}
       />
     );
@@ -47,14 +49,28 @@ interface ControlsProps {
   scenario: Scenario;
   fault: FieldError | undefined;
   onChange(scenario: Scenario): void;
+  onPaste(scenario: Scenario): void;
 }
 
-export function Controls({ scenario, fault, onChange }: ControlsProps) {
+export function Controls({ scenario, fault, onChange, onPaste }: ControlsProps) {
   const change = (fields: Partial<Scenario>) => onChange({ ...scenario, ...fields });
   const named = (label: string) => ({ label, error: fault?.field === label ? fault : undefined });
+  const pasted = usePasted(onPaste);
+
+  /** A gather is taken whichever field it is pasted into. */
+  function takeGather(event: ClipboardEvent) {
+    const text = event.clipboardData?.getData('text') ?? '';
+    if (!mentionsGather(text)) return;
+    event.preventDefault();
+    pasted.paste(text);
+  }
+
   return (
-    <section class="card stack controls" aria-label="Arguments">
+    <section class="card stack controls" aria-label="Arguments" onPaste={takeGather}>
       <h3>Arguments</h3>
+      {(scenario.operation === 'stablehloGather' || pasted.error) && (
+        <PasteField {...pasted} scenario={scenario} />
+      )}
       <div class="fields">
         <TextField
           {...named('shape')}

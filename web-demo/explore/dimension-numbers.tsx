@@ -1,11 +1,20 @@
 // StableHLO's dimension numbers, read aloud. They may be half-typed, so nothing here relies on them.
 import type { StablehloGatherOptions } from 'wasm-gather';
 import { counted, formatList } from '../common/format.js';
-import { shapeOf } from './nested.js';
-import type { Call } from './parse.js';
+import { type AnyCall, indexShapeOf } from './parse.js';
 import { inWords } from './words.js';
 
 type Numbers = Required<Omit<StablehloGatherOptions, 'indicesAreSorted'>>;
+
+const DEFAULTS: Numbers = {
+  sliceSizes: [],
+  startIndexMap: [],
+  offsetDims: [],
+  collapsedSliceDims: [],
+  indexVectorDim: 0,
+  operandBatchingDims: [],
+  startIndicesBatchingDims: [],
+};
 
 const axes = (list: readonly number[]): string =>
   `${list.length === 1 ? 'axis' : 'axes'} ${inWords(list)}`;
@@ -38,12 +47,12 @@ function explainOffsets({ offsetDims }: Numbers, result: readonly number[] | und
   return others.length ? `${own} The slices are laid out along its ${axes(others)}.` : own;
 }
 
-function explain(numbers: Numbers, call: Call, result: readonly number[] | undefined) {
+function explain(numbers: Numbers, call: AnyCall, result: readonly number[] | undefined) {
   const { sliceSizes, collapsedSliceDims, operandBatchingDims, startIndicesBatchingDims } = numbers;
   const operand = call.shape;
   const sentences: Partial<Record<keyof Numbers, string>> = {
     sliceSizes: `Each slice is ${sliceSizes.join(' × ') || 'a scalar'}, out of the operand’s ${operand.join(' × ')}.`,
-    indexVectorDim: explainStarts(numbers, shapeOf(call.indices)),
+    indexVectorDim: explainStarts(numbers, indexShapeOf(call)),
     startIndexMap: explainMap(numbers, operand.length),
     collapsedSliceDims: collapsedSliceDims.length
       ? `A slice loses its ${axes(collapsedSliceDims)}, where its size can be at most 1.`
@@ -59,9 +68,8 @@ function explain(numbers: Numbers, call: Call, result: readonly number[] | undef
   return Object.entries(sentences) as [keyof Numbers, string][];
 }
 
-export function DimensionNumbers({ call, result }: { call: Call; result?: readonly number[] }) {
-  const defaults = { operandBatchingDims: [], startIndicesBatchingDims: [] };
-  const numbers = { ...defaults, ...call.options } as unknown as Numbers;
+export function DimensionNumbers({ call, result }: { call: AnyCall; result?: readonly number[] }) {
+  const numbers: Numbers = { ...DEFAULTS, ...call.options };
   return (
     <section class="card" aria-label="Dimension numbers">
       <h3>Reading the dimension numbers</h3>

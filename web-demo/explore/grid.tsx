@@ -14,16 +14,22 @@ export interface Cell {
   style?: CSSProperties;
 }
 
+/** A tap gives a cell the focus, as the keyboard does. */
+export type Pointer = 'mouse' | 'focus';
+
 interface GridProps {
   name: string;
   detail: string;
   layout: Layout;
+  /** Is drawn for now in place of `layout`, and in its room, so that no other grid moves. */
+  detour?: Layout;
   /** Draws cells small and bare. */
   pixels?: boolean;
   cellAt(position: number): Cell;
   /** The cell that is pointed at, if it is in this grid. */
   pointed: number | undefined;
-  onPoint(position: number | undefined): void;
+  onPoint(position: number, by: Pointer): void;
+  onMouseLeave(): void;
 }
 
 /** The position that an arrow key leads to, going on from one matrix into the next. */
@@ -52,9 +58,12 @@ function withGaps<L extends Line>(lines: L[], mark: VNode, draw: (line: L, i: nu
   return lines.flatMap((line, i) => (line.afterGap ? [mark, draw(line, i)] : draw(line, i)));
 }
 
-export function Grid({ name, detail, layout, pixels, cellAt, pointed, onPoint }: GridProps) {
-  const { rank, matrices } = layout;
+export function Grid(props: GridProps) {
+  const { name, detail, layout, detour, pixels, cellAt, pointed, onPoint, onMouseLeave } = props;
+  const { rank, matrices } = detour ?? layout;
   const box = useRef<HTMLDivElement>(null);
+  // Until this render is applied, the box still has the size that it is to keep.
+  const room = detour && box.current?.getBoundingClientRect();
   // A new call brings into sight a cell that it reads, and pointing elsewhere one that is tied.
   useLayoutEffect(() => {
     if (layout.matrices.length > 0) reveal(box.current, 'td:not(.unread)');
@@ -64,7 +73,7 @@ export function Grid({ name, detail, layout, pixels, cellAt, pointed, onPoint }:
   });
 
   function moveFocus(event: KeyboardEvent, position: number) {
-    const rows = rowsOf(layout);
+    const rows = rowsOf(detour ?? layout);
     const next = step(rows, position, event.key);
     if (next === undefined || event.altKey || event.metaKey) return;
     event.preventDefault();
@@ -79,8 +88,9 @@ export function Grid({ name, detail, layout, pixels, cellAt, pointed, onPoint }:
         class={classOf({ ...states, pointed: position === pointed })}
         style={style}
         tabIndex={position === (pointed ?? 0) ? 0 : -1}
-        onPointerEnter={() => onPoint(position)}
-        onFocus={() => onPoint(position)}
+        // Not on entering, which also happens when a cell is scrolled under a mouse at rest.
+        onPointerMove={({ pointerType }) => pointerType === 'mouse' && onPoint(position, 'mouse')}
+        onFocus={() => onPoint(position, 'focus')}
         onKeyDown={(event) => moveFocus(event, position)}
       >
         {!pixels && text}
@@ -125,7 +135,8 @@ export function Grid({ name, detail, layout, pixels, cellAt, pointed, onPoint }:
       <div
         ref={box}
         class="matrices"
-        onPointerLeave={({ pointerType }) => pointerType === 'mouse' && onPoint(undefined)}
+        style={room && { width: `${room.width}px`, height: `${room.height}px` }}
+        onPointerLeave={onMouseLeave}
       >
         {matrices.length === 0 ? <p class="placeholder">No cells</p> : matrices.map(drawMatrix)}
       </div>

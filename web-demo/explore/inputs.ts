@@ -1,5 +1,5 @@
 // The tensors to gather from, each beside the JavaScript that makes it.
-import type { Tensor } from 'wasm-gather';
+import type { Descriptor, Tensor } from 'wasm-gather';
 import { formatList } from '../common/format.js';
 import { sizeOf } from '../common/shape.js';
 import { drawPicture } from './picture.js';
@@ -16,16 +16,27 @@ function counting<A extends Float32Array | Int8Array>(array: A): A {
 /** Kept between keystrokes, since a real table's worth takes a tenth of a second to fill. */
 let floats = new Float32Array();
 
+const TYPES = {
+  float32: { dtype: 'float32' },
+  int8: { dtype: 'int8', quant: { scale: 0.5 } },
+  picture: { dtype: 'uint32' },
+} as const;
+
+export const describeInput = (contents: Contents, shape: number[]): Descriptor => ({
+  ...TYPES[contents],
+  shape,
+});
+
 export function makeInput(contents: Contents, shape: number[]): Tensor {
   const length = sizeOf(shape);
   switch (contents) {
     case 'float32':
       if (floats.length < length) floats = counting(new Float32Array(length));
-      return { dtype: 'float32', shape, data: floats.subarray(0, length) };
+      return { ...TYPES.float32, shape, data: floats.subarray(0, length) };
     case 'int8':
-      return { dtype: 'int8', shape, data: counting(new Int8Array(length)), quant: { scale: 0.5 } };
+      return { ...TYPES.int8, shape, data: counting(new Int8Array(length)) };
     case 'picture':
-      return { dtype: 'uint32', shape, data: drawPicture(shape[1], shape[0]) };
+      return { ...TYPES.picture, shape, data: drawPicture(shape[1], shape[0]) };
   }
 }
 

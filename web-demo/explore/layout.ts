@@ -100,3 +100,16 @@ export function layOutAround(shape: readonly number[], positions: number[]): Lay
 
 export const rowsOf = ({ matrices }: Layout): number[][] =>
   matrices.flatMap(({ rows }) => rows.map(({ cells }) => cells)).filter(({ length }) => length > 0);
+
+/** Another layout, for as long as `positions` are lit, if `layout` leaves out what should be seen. */
+export function detour(
+  shape: readonly number[],
+  layout: Layout,
+  positions: number[],
+): Layout | undefined {
+  const drawn = new Set(rowsOf(layout).flat());
+  const isDrawn = (position: number) => drawn.has(position);
+  // Of a whole slice, a few cells say enough.
+  const shows = positions.length > WHOLE_ROWS ? positions.some(isDrawn) : positions.every(isDrawn);
+  return shows ? undefined : layOutAround(shape, positions.slice(0, WHOLE_ROWS));
+}

@@ -9,7 +9,12 @@ export function toQuery({ options, ...fields }: Scenario): string {
     .filter((name) => options[name])
     .map((name) => [name, options[name]]);
   const { operation, contents, shape, indices } = fields;
-  const pairs = [...Object.entries({ operation, contents, shape, indices }), ...given];
+  // The link ends in a word, since some programs take a last bracket for part of the sentence.
+  const pairs = [
+    ...Object.entries({ operation, shape, indices }),
+    ...given,
+    ['contents', contents],
+  ];
   // Commas and brackets may stand in a fragment, and make a link that can be read.
   return String(new URLSearchParams(pairs)).replace(/%2C|%5B|%5D/g, decodeURIComponent);
 }

@@ -17,6 +17,16 @@ export function refill(nested: Nested, valueAt: (position: number) => number): N
   return visit(nested);
 }
 
+/** Numbers of this shape, with `valueAt(position)` for each. Positions are row-major. */
+export function nest(shape: readonly number[], valueAt: (position: number) => number): Nested {
+  let position = 0;
+  const fill = (axis: number): Nested =>
+    axis === shape.length
+      ? valueAt(position++)
+      : Array.from({ length: shape[axis] }, () => fill(axis + 1));
+  return fill(0);
+}
+
 /** The coordinates of each number, by position. */
 export const coordinates = (nested: Nested, path: number[] = []): number[][] =>
   Array.isArray(nested) ? nested.flatMap((item, i) => coordinates(item, [...path, i])) : [path];

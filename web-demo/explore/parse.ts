@@ -1,89 +1,55 @@
 // From the text of a scenario to the arguments of a call. What they mean is for the library to judge.
-import type { OperationName } from 'wasm-gather';
+import type { OperationName, Tensor } from 'wasm-gather';
 import { formatCount } from '../common/format.js';
-import { isLevel, leaves, type Nested, shapeOf } from './nested.js';
+import { sizeOf } from '../common/shape.js';
+import { refuse } from './field-error.js';
+import { type Nested, nest, shapeOf } from './nested.js';
+import { MAX_RANK, parseList, parseNested } from './numbers.js';
 import { OPERATIONS, type OptionKind } from './operations.js';
 import type { Contents, Scenario } from './scenario.js';
 
-const MAX_INDICES = 64;
-const MAX_CHARACTERS = 2000;
-const MAX_RANK = 8;
+/** More indices than this are checked, but not traced. */
+export const MAX_TRACED_INDICES = 64;
+const MAX_ZEROS = 2 ** 22;
 
-export interface Call {
+/** Indices that are too many to list, or that have an axis of length 0. */
+export type Zeros = Tensor<'int32'>;
+
+export interface Call<Indices = Nested> {
   operation: OperationName;
   contents: Contents;
   shape: number[];
-  indices: Nested;
+  indices: Indices;
   options: Record<string, unknown>;
 }
 
-/** A fault that is shown at one field. */
-export class FieldError extends Error {
-  constructor(
-    readonly field: string,
-    message: string,
-  ) {
-    super(message);
-  }
-}
+export type AnyCall = Call<Nested | Zeros>;
 
-function refuse(field: string, problem: string): never {
-  throw new FieldError(field, `${field} ${problem}`);
-}
+export const isListed = (call: AnyCall): call is Call => !Object(call.indices).shape;
 
-/** As in `array([1, 2], dtype=int32)` and `torch.Size([5, 4])`. */
-const CONSTRUCTOR = /^\s*[a-z][\w.]*\((.*?)(?:,\s*[a-z]+=[^)]*)?\)\s*$/is;
-const NUMBER = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;
+export const indexShapeOf = (call: AnyCall): number[] =>
+  isListed(call) ? shapeOf(call.indices) : (call.indices as Zeros).shape;
 
-function toJson(field: string, word: string): string {
-  const text = word.replaceAll('−', '-');
-  if (!NUMBER.test(text)) refuse(field, `must hold only numbers, not “${word}”`);
-  if (/^0\d\d/.test(text)) refuse(field, `has “${word}”: write thousands with no comma or space`);
-  if (!Number.isFinite(Number(text))) refuse(field, `has “${word}”, which is too large`);
-  return String(Number(text));
-}
-
-/** Takes `[2, 0]`, `2, 0`, `(2, 0,)`, and NumPy's `[2 0]` and `array([2, 0])` alike. */
-function parseItems(field: string, text: string): Nested[] {
-  if (text.length > MAX_CHARACTERS) {
-    refuse(field, `is longer than ${formatCount(MAX_CHARACTERS)} characters`);
-  }
-  const json = `[${text.replace(CONSTRUCTOR, '$1')}]`
-    .replaceAll('(', '[')
-    .replaceAll(')', ']')
-    .replace(/[^\s,[\]]+/g, (word) => toJson(field, word))
-    .replace(/([\d\]])\s+(?=[\d[-])/g, '$1,')
-    .replace(/,\s*]/g, ']');
-  try {
-    return JSON.parse(json.replace(/\s/g, ''));
-  } catch {
-    return refuse(field, 'has an unfinished bracket, or a comma too many');
-  }
-}
-
-function parseNested(field: string, text: string): Nested {
-  const items = parseItems(field, text);
-  const nested = items.length === 1 ? items[0] : items;
-  const rank = shapeOf(nested).length;
-  if (rank > MAX_RANK) refuse(field, `must nest at most ${MAX_RANK} deep`);
-  if (!isLevel(nested, rank)) refuse(field, 'must nest every number equally deep');
-  return nested;
-}
-
-function parseList(field: string, text: string): Nested[] {
-  const nested = parseNested(field, text);
-  return Array.isArray(nested) ? nested : [nested];
-}
-
-function parseShape(text: string, contents: Contents): number[] {
-  const shape = parseList('shape', text.replace(/(\d\s*)[x×]/g, '$1,')) as number[];
+function parseShape(field: string, text: string): number[] {
+  // Beside another separator, the comma in 30,522 is more likely part of the number.
+  const [grouped] = (/,\s|[x×]/.test(text) && /\d+,\d{3}\b/.exec(text)) || [];
+  if (grouped) refuse(field, `has “${grouped}”: write thousands with no comma or space`);
+  const shape = parseList(field, text.replace(/(\d\s*)[x×]/g, '$1,')) as number[];
   if (shape.length > MAX_RANK || !shape.every((size) => Number.isInteger(size) && size >= 0)) {
-    refuse('shape', `must be up to ${MAX_RANK} whole numbers, such as 5, 4`);
-  }
-  if (contents === 'picture' && (shape.length !== 2 || shape.includes(0))) {
-    refuse('shape', 'of a picture must be its height and width, such as 36, 48');
+    refuse(field, `must be up to ${MAX_RANK} whole numbers, such as 5, 4`);
   }
   return shape;
+}
+
+/** `zeros(8, 128)` gives indices by their shape alone. */
+function parseIndices(text: string): Nested | Zeros {
+  const [, dims] = /^\s*(?:\w+\.)*zeros\((.*?)(?:,\s*dtype=[\w.]+)?\)\s*$/.exec(text) ?? [];
+  if (dims === undefined) return parseNested('indices', text);
+  const shape = parseShape('indices', dims);
+  const size = sizeOf(shape);
+  if (size > MAX_ZEROS) refuse('indices', `are more than this page’s ${formatCount(MAX_ZEROS)}`);
+  if (size > 0 && size <= MAX_TRACED_INDICES) return nest(shape, () => 0);
+  return { dtype: 'int32', shape, data: new Int32Array(size) };
 }
 
 function parseOption(name: string, kind: OptionKind, text: string): unknown {
@@ -94,26 +60,18 @@ function parseOption(name: string, kind: OptionKind, text: string): unknown {
   return number;
 }
 
-/** StableHLO has no default for these, so even an empty field is read. */
-const REQUIRED = [
-  'sliceSizes',
-  'startIndexMap',
-  'offsetDims',
-  'collapsedSliceDims',
-  'indexVectorDim',
-];
-
-export function parseScenario(scenario: Scenario): Call {
+export function parseScenario(scenario: Scenario): AnyCall {
   const { operation, contents } = scenario;
-  const shape = parseShape(scenario.shape, contents);
-  const indices = parseNested('indices', scenario.indices);
-  if (leaves(indices).length > MAX_INDICES) {
-    refuse('indices', `are too many: this page traces up to ${MAX_INDICES}`);
+  const shape = parseShape('shape', scenario.shape);
+  if (contents === 'picture' && (shape.length !== 2 || shape.includes(0))) {
+    refuse('shape', 'of a picture must be its height and width, such as 36, 48');
   }
+  const indices = parseIndices(scenario.indices);
   const options: Call['options'] = {};
   for (const [name, kind] of Object.entries(OPERATIONS[operation].options)) {
     const text = scenario.options[name]?.trim() ?? '';
-    if (text || REQUIRED.includes(name)) options[name] = parseOption(name, kind, text);
+    // It has no default, and is empty for a scalar operand.
+    if (text || name === 'sliceSizes') options[name] = parseOption(name, kind, text);
   }
   return { operation, contents, shape, indices, options };
 }

@@ -1,9 +1,10 @@
 // The JavaScript that makes the same call.
 import { useState } from 'preact/hooks';
 import { formatList } from '../common/format.js';
+import { sizeOf } from '../common/shape.js';
 import { inputSource } from './inputs.js';
 import { OPERATIONS } from './operations.js';
-import type { Call } from './parse.js';
+import { type AnyCall, indexShapeOf, isListed } from './parse.js';
 
 function literal(value: unknown): string {
   if (Array.isArray(value)) return formatList(value.map(literal));
@@ -12,10 +13,17 @@ function literal(value: unknown): string {
 
 const block = (lines: string[]): string => `{\n${lines.map((line) => `  ${line}\n`).join('')}}`;
 
-function sourceOf({ operation, contents, shape, indices, options }: Call): string {
+function indicesSource(call: AnyCall): string {
+  if (isListed(call)) return literal(call.indices);
+  const shape = indexShapeOf(call);
+  return `{ shape: ${formatList(shape)}, data: new Int32Array(${sizeOf(shape)}) }`;
+}
+
+function sourceOf(call: AnyCall): string {
+  const { operation, contents, shape, options } = call;
   const name = OPERATIONS[operation].input;
   const fields = Object.entries(options).map(([key, value]) => `${key}: ${literal(value)}`);
-  const args = [name, literal(indices)];
+  const args = [name, indicesSource(call)];
   if (fields.length > 2) args.push(block(fields.map((field) => `${field},`)));
   else if (fields.length > 0) args.push(`{ ${fields.join(', ')} }`);
   return [
@@ -44,7 +52,7 @@ function highlighted(source: string) {
 }
 
 /** While a field cannot be read there is no call, and so nothing to copy. */
-export function Snippet({ call }: { call: Call | undefined }) {
+export function Snippet({ call }: { call: AnyCall | undefined }) {
   const source = call ? sourceOf(call) : '';
   const [last, setLast] = useState({ source: '', outcome: '' });
 

@@ -1,12 +1,17 @@
 // The input, the indices and the result side by side, with the ties between their cells.
 import type { CSSProperties } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import type { Tensor } from 'wasm-gather';
+import type { Descriptor, Tensor } from 'wasm-gather';
 import { formatList, formatValue } from '../common/format.js';
 import { sizeOf } from '../common/shape.js';
-import type { Evaluation } from './evaluate.js';
-import { type Cell, Grid } from './grid.js';
+import { Figures } from '../common/widgets.js';
+import { Caption } from './caption.js';
+import type { Drawing, Evaluation } from './evaluate.js';
+import { type Cell, Grid, type Pointer } from './grid.js';
+import { describeInput } from './inputs.js';
 import {
+  detour,
+  type Layout,
   layOutAround,
   layOutCorners,
   layOutNested,
@@ -14,14 +19,13 @@ import {
   MAX_CELLS,
   rowsOf,
 } from './layout.js';
-import { leaves, type Nested, shapeOf } from './nested.js';
+import { leaves, type Nested } from './nested.js';
 import { OPERATIONS } from './operations.js';
-import type { Call } from './parse.js';
+import { type AnyCall, indexShapeOf, isListed } from './parse.js';
 import { pixelColour } from './picture.js';
 import type { Link } from './trace.js';
 import { describeCell, indexNotes, positionsIn } from './words.js';
 
-const HINT = 'Point at a cell to see where it came from. A tap or the arrow keys work too.';
 const ABRIDGED = 'Large tensors are abridged: dots stand for the rows and columns left out.';
 const MAX_NOTES = 4;
 
@@ -35,13 +39,14 @@ function tint({ shape }: Tensor, position: number): CSSProperties {
   return { '--hue': hue, '--shade': columns > 1 ? (position % columns) / (columns - 1) : 0.5 };
 }
 
-function describeTensor({ dtype, shape, quant }: Tensor): string {
+function describeTensor({ dtype, shape, quant }: Descriptor): string {
   return `${dtype} ${formatList(shape)}${quant ? ` × ${quant.scale}` : ''}`;
 }
 
-function describeIndices(indices: Nested): string {
-  const shape = shapeOf(indices);
-  const ragged = shape.length > 1 && (indices as Nested[][]).some((row) => row.length !== shape[1]);
+function describeIndices(call: AnyCall): string {
+  const shape = indexShapeOf(call);
+  const rows = isListed(call) && shape.length > 1 ? (call.indices as Nested[][]) : [];
+  const ragged = rows.some((row) => row.length !== shape[1]);
   return ragged ? `${shape[0]} lists` : formatList(shape);
 }
 
@@ -55,7 +60,7 @@ function soleSources(links: Link[]): Map<number, number | undefined> {
 }
 
 /** An abridged input shows the cells that the drawn part of the result came from. */
-function layOutAll(call: Call, input: Tensor, { result, links }: Evaluation) {
+function layOutAll({ call, input, result, links }: Drawing) {
   const resultLayout = result && (isAbridged(result) ? layOutCorners : layOutWhole)(result.shape);
   const drawn = new Set(resultLayout ? rowsOf(resultLayout).flat() : []);
   const sources = positionsIn(
@@ -75,21 +80,38 @@ interface StageProps {
   outdated: boolean;
 }
 
-export function Stage(props: StageProps) {
-  const { call, input } = props.evaluation;
-  return call && input ? <Tensors call={call} input={input} {...props} /> : null;
+export function Stage({ evaluation, outdated }: StageProps) {
+  const { call, drawing, output, limit } = evaluation;
+  if (drawing) return <Tensors drawing={drawing} outdated={outdated} />;
+  if (!call) return null;
+  const names = OPERATIONS[call.operation];
+  const types = {
+    [names.input]: describeTensor(describeInput(call.contents, call.shape)),
+    [names.indices]: describeIndices(call),
+    result: output && describeTensor(output),
+  };
+  return (
+    <div class="tensors undrawn" inert={outdated}>
+      <Figures label="Shapes" of={types} />
+      <p class="quiet">
+        This page draws {limit}, so this call is only checked. The library takes far more, and the
+        JavaScript below is for these shapes.
+      </p>
+    </div>
+  );
 }
 
-function Tensors({
-  call,
-  input,
-  evaluation,
-  outdated,
-}: StageProps & { call: Call; input: Tensor }) {
-  const { result, uses, links } = evaluation;
-  const layouts = useMemo(() => layOutAll(call, input, evaluation), [call, input, evaluation]);
-  const [pointer, setPointer] = useState<{ within: Evaluation; at?: [keyof Link, number] }>();
-  const at = pointer?.within === evaluation ? pointer.at : undefined;
+interface Pointing {
+  within: Drawing;
+  at: [keyof Link, number];
+  by: Pointer;
+}
+
+function Tensors({ drawing, outdated }: { drawing: Drawing; outdated: boolean }) {
+  const { call, input, result, uses, links } = drawing;
+  const layouts = useMemo(() => layOutAll(drawing), [drawing]);
+  const [pointing, setPointing] = useState<Pointing>();
+  const at = pointing?.within === drawing ? pointing.at : undefined;
   const touching = at ? links.filter((link) => link[at[0]] === at[1]) : [];
   const read = useMemo(() => positionsIn(links, 'input'), [links]);
   const sources = useMemo(() => soleSources(links), [links]);
@@ -122,11 +144,11 @@ function Tensors({
     const lit = positionsIn(touching, tensor);
     return {
       pointed,
-      onPoint: (position: number | undefined) =>
-        setPointer({
-          within: evaluation,
-          at: position === undefined ? undefined : [tensor, position],
-        }),
+      onPoint(position: number, by: Pointer) {
+        if (position === pointed && by === pointing?.by) return;
+        setPointing({ within: drawing, at: [tensor, position], by });
+      },
+      onMouseLeave: () => pointing?.by === 'mouse' && setPointing(undefined),
       cellAt(position: number): Cell {
         const cell = cellAt(position);
         return {
@@ -137,6 +159,10 @@ function Tensors({
     };
   }
 
+  /** Where abridging has left out the cells that are lit. */
+  const detourIn = (tensor: 'input' | 'result', { shape }: Tensor, layout: Layout) =>
+    detour(shape, layout, [...positionsIn(touching, tensor)]);
+
   return (
     <>
       <div class="tensors" inert={outdated}>
@@ -144,12 +170,13 @@ function Tensors({
           name={names.input}
           detail={describeTensor(input)}
           layout={layouts.input}
+          detour={detourIn('input', input, layouts.input)}
           pixels={isPicture(input)}
           {...tied('input', inputCell)}
         />
         <Grid
           name={names.indices}
-          detail={describeIndices(call.indices)}
+          detail={describeIndices(call)}
           layout={layouts.indices}
           {...tied('indices', indexCell)}
         />
@@ -158,6 +185,7 @@ function Tensors({
             name="result"
             detail={describeTensor(result)}
             layout={layouts.result}
+            detour={detourIn('result', result, layouts.result)}
             pixels={isPicture(result)}
             {...tied('result', (position) => valueCell(result, position, sources.get(position)))}
           />
@@ -172,11 +200,7 @@ function Tensors({
           {notes.length > MAX_NOTES && <li>{notes.length - MAX_NOTES} more are marked above.</li>}
         </ul>
       )}
-      {!outdated && result && (
-        <p class={at ? 'caption tracing' : 'caption quiet'} role="status">
-          {at ? describeCell(call, result, at, touching) : HINT}
-        </p>
-      )}
+      {!outdated && result && <Caption text={at && describeCell(call, result, at, touching)} />}
     </>
   );
 }

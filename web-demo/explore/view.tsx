@@ -1,6 +1,8 @@
 // Explore: one call of one operation, drawn cell by cell.
 import { useMemo, useRef } from 'preact/hooks';
-import { init, type OperationName, type WasmGather } from 'wasm-gather';
+import type { OperationName, WasmGather } from 'wasm-gather';
+import { library } from '../common/library.js';
+import { useSteadyField } from '../common/steady.js';
 import { useLatest } from '../common/task.js';
 import { Notice, Problem } from '../common/widgets.js';
 import { Controls } from './controls.js';
@@ -14,7 +16,6 @@ import type { Scenario } from './scenario.js';
 import { Snippet } from './snippet.js';
 import { Stage } from './stage.js';
 
-const startLibrary = () => init();
 const focusedField = () => document.activeElement?.getAttribute('name') ?? undefined;
 
 /** Each operation opens as it was left. */
@@ -71,7 +72,9 @@ function NoResult({ field, outdated }: { field: string; outdated: boolean }) {
 function Workbench({ wg, state }: { wg: WasmGather; state: ScenarioHistory }) {
   const { scenario } = state;
   const latest = useMemo(() => evaluate(wg, scenario, focusedField()), [wg, scenario]);
-  const { call, fault, result } = latest;
+  const { call, fault, output } = latest;
+  // On a narrow screen the drawing is above the fields, and its height changes as they do.
+  useSteadyField();
   // While a field is half-typed the last drawing stays, marked, so that the page does not jump.
   const drawn = useRef<Evaluation>(latest);
   if (call || drawn.current.call?.operation !== scenario.operation) drawn.current = latest;
@@ -86,10 +89,10 @@ function Workbench({ wg, state }: { wg: WasmGather; state: ScenarioHistory }) {
         <Stage evaluation={drawn.current} outdated={outdated} />
         {fault && <NoResult field={fault.field} outdated={outdated} />}
       </section>
-      <Controls scenario={scenario} fault={fault} onChange={state.edit} />
+      <Controls scenario={scenario} fault={fault} onChange={state.edit} onPaste={state.choose} />
       <div class="lessons">
         {call?.operation === 'stablehloGather' && (
-          <DimensionNumbers call={call} result={result?.shape} />
+          <DimensionNumbers call={call} result={output?.shape} />
         )}
         <Snippet call={call} />
       </div>
@@ -99,7 +102,7 @@ function Workbench({ wg, state }: { wg: WasmGather; state: ScenarioHistory }) {
 
 export function ExploreView() {
   const state = useScenario();
-  const { value: wg, error } = useLatest(startLibrary);
+  const { value: wg, error } = useLatest(library);
   return (
     <>
       {state.complaints.length > 0 && <Notice>{state.complaints.join(' ')}</Notice>}

@@ -15,6 +15,10 @@ export function inWords(items: readonly number[], name: (item: number) => string
   return new Intl.ListFormat('en-GB').format(named);
 }
 
+/** A scalar's one cell has no coordinates. */
+export const cellName = (tensor: string, at: number[]): string =>
+  at.length > 0 ? tensor + formatList(at) : tensor;
+
 export const positionsIn = (links: Link[], tensor: keyof Link): Set<number> =>
   new Set(links.map((link) => link[tensor]).filter((position) => position !== undefined));
 
@@ -47,7 +51,7 @@ export function indexNotes(call: Call, uses: IndexUse[]): IndexNote[] {
   return uses.flatMap((use, position) => {
     const found = fateOf(call, values[position], use);
     if (!found) return [];
-    const name = OPERATIONS[call.operation].indices + formatList(at[position]);
+    const name = cellName(OPERATIONS[call.operation].indices, at[position]);
     const sentence = `${name} = ${values[position]} ${found.fate}.`;
     return { position, refused: found.refused ?? false, mark: found.mark, sentence };
   });
@@ -74,7 +78,7 @@ export function describeCell(
     result: (one: number) => coordinatesAt(result.shape, one),
   };
   const named = (which: keyof Link, positions: Iterable<number> = positionsIn(links, which)) =>
-    inWords([...positions], (one) => names[which] + formatList(places[which](one)));
+    inWords([...positions], (one) => cellName(names[which], places[which](one)));
   const self = named(tensor, [position]);
   if (tensor === 'input')
     return `${self} ${links.length ? `goes to ${named('result')}` : 'is not read'}.`;
