@@ -5,37 +5,34 @@ import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { scratchFolder } from '../../scripts/lib/scratch.mjs';
 import { concat, countingNpy, safetensorsHeader } from '../support/file-writers.mjs';
-import * as onnx from '../support/onnx-writer.mjs';
 import { rangeReply, serve } from '../support/range-server.mjs';
 import {
   CORS,
-  downloadBy,
   drop,
   eventually,
-  figuresIn,
   goTo,
   hasError,
+  hasFocus,
   hasText,
   hasTexts,
   isInSight,
+  openUrl,
   PHONE,
   press,
   scrollsSideways,
+  serveAcrossOrigins,
   startDemo,
   tablesFile,
   type,
+  URL_FIELD,
 } from './page.mjs';
+import { fileName, open, read, values } from './tables-page.mjs';
 
 const { site, visit, stop } = await startDemo();
 after(stop);
 
-const read = (path) => readFileSync(new URL(`../${path}`, import.meta.url));
 const FIXTURES = JSON.parse(read('fixtures/files.json'));
-const URL_FIELD = 'Or a file’s URL';
 
-const fileName = (page) =>
-  page.getByRole('region', { name: 'File', exact: true }).getByRole('heading');
-const values = (page) => page.getByRole('table', { name: 'Rows' }).locator('.value');
 const pixels = (page) =>
   page
     .locator('canvas')
@@ -47,24 +44,6 @@ async function visitTables(t, options) {
   await values(page).first().waitFor();
   return page;
 }
-
-async function open(page, name, bytes) {
-  await drop(page, { [name]: bytes });
-  await fileName(page).getByText(name).waitFor();
-}
-
-async function openUrl(page, url) {
-  await type(page, URL_FIELD, url);
-  await press(page, 'Open');
-}
-
-/** A server of files that allows CORS. `answer` gives a reply, or nothing to keep the page waiting. */
-const serveAcrossOrigins = (t, answer) =>
-  serve(t, (request) =>
-    request.method === 'OPTIONS'
-      ? { status: 204, headers: { ...CORS, 'access-control-allow-headers': '*' } }
-      : answer(request),
-  );
 
 test('it starts on the sample, and can go back to it', async (t) => {
   const page = await visitTables(t);
@@ -107,6 +86,31 @@ test('a dropped file of each format shows what its real writer put there', async
     await hasTexts(values(page), expected.map(String));
   }
   assert.ok(await page.getByRole('radio', { name: /words .*unsupported/ }).isDisabled());
+});
+
+test('JSON rows open as a table, and metadata is shown', async (t) => {
+  const page = await visitTables(t);
+  await open(page, 'rows.json', '[\n [1.5, 2],\n [3, 4]\n]');
+  await hasTexts(values(page), ['1.5', '3']);
+  await open(page, 'rows.jsonl', Buffer.from('\ufeff[5, 6]\r\n\r\n[7, 8]\r\n', 'utf16le'));
+  await hasTexts(values(page), ['5', '7']);
+  const faults = [
+    ['[1, 2]\n[3,', /line 2 is not JSON/],
+    ['[1, 2]\n[3]', /row 1/],
+    ['{"data": []}', /must be a list of rows/],
+  ];
+  for (const [text, message] of faults) {
+    await drop(page, { 'bad.jsonl': text });
+    await hasText(page.getByRole('alert'), message);
+  }
+
+  const t1 = { dtype: 'F32', shape: [1, 1], data_offsets: [0, 4] };
+  const header = safetensorsHeader({ __metadata__: { model: '<b>mine</b>' }, t1 });
+  await open(page, 'named', concat(header, Float32Array.of(1)));
+  await hasTexts(page.locator('.metadata').locator('dt, dd'), ['model', '<b>mine</b>']);
+  await open(page, 'archive.npz', read('fixtures/files/archive.npz'));
+  await hasText(fileName(page), /npz, 1 tensor/);
+  await values(page).first().waitFor();
 });
 
 test('float8 is decoded, and a complex number’s parts are named', async (t) => {
@@ -202,7 +206,7 @@ test('a URL is read by ranges, and the page counts the bytes that the server sen
   const file = countingNpy(50_000, 100);
   let sent = 0;
   const server = await serveAcrossOrigins(t, (request) => {
-    if (request.url !== '/big.npy') return { status: 404, headers: CORS };
+    if (request.url !== '/big%20one.npy') return { status: 404, headers: CORS };
     const reply = rangeReply(request, file, CORS);
     sent += reply.body.length;
     return reply;
@@ -211,13 +215,23 @@ test('a URL is read by ranges, and the page counts the bytes that the server sen
   await openUrl(page, `${server.url}/absent.npy`);
   await hasError(page, URL_FIELD, /absent\.npy.*HTTP 404/);
 
-  await openUrl(page, ` ${server.url.replace('http://', '')}/big.npy `);
+  await type(page, URL_FIELD, ` ${server.url.replace('http://', '')}/big one.npy `);
+  await press(page, 'Try again');
+  await hasText(fileName(page), /^big one\.npy/);
   await hasText(values(page).first(), '2500000');
+  await type(page, 'Rows to look up', '30,521');
+  await hasError(page, 'Rows to look up', /one row or several. Write “30521” or “30, 521”/);
   await type(page, 'Rows to look up', '49999, 30000');
   await hasTexts(values(page), ['4999900', '3000000']);
   assert.ok(sent < 100_000);
   const counted = `Read ${Number((sent / 1000).toPrecision(3))} kB of 20 MB`;
   await hasText(page.getByRole('status', { name: 'Bytes read' }), new RegExp(`^${counted}`));
+
+  await page.reload();
+  await hasText(fileName(page), /^big one\.npy/);
+  await press(page, 'Back to the sample');
+  await page.reload();
+  await hasText(fileName(page), /^sample/);
 });
 
 test('a file’s page on the hub stands for the file, and a lack of CORS is named', async (t) => {
@@ -248,141 +262,33 @@ test('a stalled lookup blocks nothing and can be cancelled, and a failed one tri
   await openUrl(page, `${server.url}/two.safetensors`);
   await hasText(values(page).first(), '1');
 
+  const card = page.getByRole('region', { name: 'Look up rows' });
   reply = () => undefined;
   await page.getByRole('radio', { name: 'second' }).check();
-  await page.getByRole('progressbar').waitFor();
+  await card.getByRole('progressbar').waitFor();
   await hasTexts(values(page), []);
-  await press(page, 'Cancel');
+  await press(card, 'Cancel');
+  assert.ok(await hasFocus(card.getByRole('button', { name: 'Try again' })));
   reply = () => ({ status: 400, headers: CORS });
-  await press(page, 'Try again');
-  await hasText(page.getByRole('alert'), /HTTP 400/);
+  await press(card, 'Try again');
+  await hasText(card.getByRole('alert'), /HTTP 400/);
   reply = working;
-  await press(page, 'Try again');
+  await press(card, 'Try again');
   await hasTexts(values(page), ['7']);
 
   reply = () => undefined;
   await page.getByRole('radio', { name: 'first' }).check();
   await type(page, 'Rows to look up', '8000');
-  await page.getByRole('progressbar').waitFor();
+  await card.getByRole('progressbar').waitFor();
   reply = working;
   await type(page, 'Rows to look up', '7000, 7001');
   await hasTexts(values(page), ['1', '1']);
 });
 
-test('a row’s nearest rows are listed by their cosines', async (t) => {
-  const page = await visitTables(t);
-  await open(
-    page,
-    'arrows',
-    tablesFile({
-      t: [
-        [-1, 0],
-        [3, 4],
-        [2, 0],
-        [0, 5],
-        [8, 6],
-      ],
-    }),
-  );
-  await type(page, 'Nearest to row', '5');
-  await hasError(page, 'Nearest to row', /no row 5/);
-  await type(page, 'Nearest to row', '2');
-  await press(page, 'Find');
-  await hasTexts(page.getByRole('list', { name: 'Nearest rows' }).getByRole('listitem'), [
-    'row 40.80',
-    'row 10.60',
-    'row 30.00',
-    'row 0-1.00',
-  ]);
-});
-
-test('a table is quantised, with its size and error, into a file that opens', async (t) => {
-  const page = await visitTables(t);
-  // int4's scales are 1 and 2, so only 2.25 and 5.5 change: by 0.25 and 0.5.
-  const rows = [
-    [7, 2.25, -3, 0],
-    [5.5, 14, 0, -2],
-  ];
-  await open(page, 'small.safetensors', tablesFile({ t: rows }));
-  await page.getByLabel('Store as').selectOption('int4');
-  await press(page, 'Quantise');
-  const relative = (100 * Math.hypot(0.25, 0.5)) / Math.hypot(...rows.flat());
-  await eventually(() => figuresIn(page, 'Size and error'), {
-    'Size before': '32 B',
-    'Size after': '12 B',
-    'Relative error': `${relative.toPrecision(3)}%`,
-    'Largest error': '0.5',
-  });
-  const { name, bytes } = await downloadBy(page.getByRole('button', { name: 'Download' }));
-  assert.equal(name, 'small.int4.safetensors');
-
-  await page.getByLabel('Store as').selectOption('q8_0');
-  await eventually(() => figuresIn(page, 'Size and error'), {});
-  await press(page, 'Quantise');
-  await hasText(page.getByRole('alert'), /blocks of 32/);
-  await open(page, name, bytes);
-  await hasTexts(values(page), ['7', '6']);
-});
-
-/** A model that gathers rows of `words`, a table of [100, 8] that counts up, and adds a bias. */
-function embeddingModel() {
-  const { bytes, number, initializer, raw } = onnx;
-  const node = (operator, inputs, output) =>
-    bytes(1, ...inputs.map((input) => bytes(1, input)), bytes(2, output), bytes(4, operator));
-  const value = (field, name, type, shape) => {
-    const dimensions = shape.map((length) => bytes(1, number(1, length)));
-    return bytes(
-      field,
-      bytes(1, name),
-      bytes(2, bytes(1, number(1, type), bytes(2, ...dimensions))),
-    );
-  };
-  const graph = onnx.model([
-    node('Gather', ['words', 'ids'], 'rows'),
-    node('Add', ['rows', 'bias'], 'sums'),
-    initializer('words', 1, [100, 8], raw(new Float32Array(800).map((_, i) => i))),
-    initializer('bias', 1, [25, 8], raw(new Float32Array(200))),
-    value(11, 'ids', 7, [25]),
-    value(12, 'sums', 1, [25, 8]),
-  ]);
-  return concat(graph, bytes(8, number(2, 17)));
-}
-
-test('an ONNX model is split, by code that is fetched only then', async (t) => {
-  const scripts = [];
-  const before = (page) => page.context().on('request', (request) => scripts.push(request.url()));
-  const page = await visitTables(t, { before });
-  const original = embeddingModel();
-  const server = await serveAcrossOrigins(t, (request) => rangeReply(request, original, CORS));
-  await openUrl(page, `${server.url}/tiny.onnx`);
-  await hasText(values(page).first(), '400');
-  const splitters = () =>
-    scripts
-      .filter((url) => url.endsWith('.js'))
-      .filter((url) => readFileSync(join(site, '..', new URL(url).pathname)).includes('minBytes'));
-  assert.deepEqual(splitters(), []);
-
-  await press(page, 'Find the embedding tables');
-  const card = page.getByRole('region', { name: 'Split the model' });
-  const share = ((100 * 3200) / original.length).toPrecision(3);
-  await hasText(card.getByRole('status'), new RegExp(`^${share}% of this file .* 3.2 kB of`));
-  await hasText(card.getByRole('listitem'), /^words is taken out. Look up ids in it/);
-  assert.notDeepEqual(splitters(), []);
-
-  const model = await downloadBy(card.getByRole('button', { name: 'tiny.split.onnx' }));
-  const tables = await downloadBy(card.getByRole('button', { name: 'tiny.tables.safetensors' }));
-  await open(page, tables.name, tables.bytes);
-  await hasText(values(page).first(), '400');
-  await open(page, model.name, model.bytes);
-  await hasTexts(page.getByRole('group', { name: 'Tensors' }).locator('bdi'), ['bias']);
-  await press(page, 'Find the embedding tables');
-  await hasText(card.getByRole('status'), /^This model has no embedding table/);
-});
-
 test('names stay text, and long ones fit a phone', async (t) => {
   const page = await visitTables(t, PHONE);
   const markup = `<img src=x onerror=alert(1)> ${'w'.repeat(200)}`;
-  await open(page, markup, tablesFile({ [markup]: [[7]] }));
+  await open(page, markup, tablesFile({ [markup]: [[7, 7]] }));
   await hasTexts(page.getByRole('group', { name: 'Tensors' }).locator('bdi'), [markup]);
   await press(page, 'Quantise');
   await page.getByRole('button', { name: 'Download' }).waitFor();
@@ -390,7 +296,7 @@ test('names stay text, and long ones fit a phone', async (t) => {
   assert.equal(await scrollsSideways(page), false);
 });
 
-test('the sample works from a host that ignores Range', async (t) => {
+test('the samples work from a host that ignores Range', async (t) => {
   const host = await serve(t, ({ url }) => {
     const type = {
       js: 'text/javascript',
@@ -408,5 +314,8 @@ test('the sample works from a host that ignores Range', async (t) => {
   await page.goto(`${host.url}/index.html#tables`);
   await eventually(() => values(page).count(), 10);
   await goTo(page, 'Search');
-  await page.getByText('Ranked 20 lines').waitFor();
+  await page.getByText('Searched 20 lines').waitFor();
+  await press(page, 'A whole dictionary');
+  await page.getByText('This host does not serve ranges').waitFor();
+  await page.getByText('Searched 116,').waitFor();
 });

@@ -27,3 +27,14 @@ export function hubPage({ hostname, pathname }: URL): HubPage | undefined {
     /^\/(.+?)(?:\/(?:blob|resolve|tree)\/([^/]+)(?:\/(.*))?)?\/?$/.exec(pathname) ?? [];
   return hub ? { hub, revision, path } : undefined;
 }
+
+/** The page that shows a file on the hub stands for the file. */
+export function fileUrl(text: string): string {
+  const url = urlOf(text);
+  const page = hubPage(url);
+  if (!page) return url.href;
+  if (page.path) return `https://huggingface.co/${page.hub}/resolve/${page.revision}/${page.path}`;
+  throw new Error(
+    'That is a model’s page. Give the address of one of its files, from its Files tab.',
+  );
+}

@@ -3,6 +3,9 @@ import { useEffect, useState } from 'preact/hooks';
 
 export const TABLE_EXTENSIONS = ['.safetensors', '.npy', '.npz', '.gguf', '.onnx', '.tflite'];
 
+export const hasTableExtension = ({ name }: { name: string }): boolean =>
+  TABLE_EXTENSIONS.some((end) => name.toLowerCase().endsWith(end));
+
 /** Stands for a dropped folder in which there was nothing to open. */
 export const EMPTY_FOLDER = 'inode/directory';
 
@@ -13,7 +16,7 @@ async function tablesIn(folder: FileSystemDirectoryEntry): Promise<File[]> {
     const entries = await new Promise<FileSystemEntry[]>(reader.readEntries.bind(reader));
     if (entries.length === 0) return files.sort((a, b) => a.name.localeCompare(b.name));
     for (const entry of entries as FileSystemFileEntry[]) {
-      if (!entry.isFile || !TABLE_EXTENSIONS.some((end) => entry.name.endsWith(end))) continue;
+      if (!entry.isFile || !hasTableExtension(entry)) continue;
       files.push(await new Promise<File>(entry.file.bind(entry)));
     }
   }

@@ -73,15 +73,20 @@ export function TextField({ value, onInput, placeholder, children, ...field }: T
 
 interface SelectFieldProps extends FieldProps {
   choices: readonly string[];
+  /** The words for the choice ''. */
+  blank?: string;
   children?: ComponentChildren;
 }
 
-export function SelectField({ value, choices, onInput, children, ...field }: SelectFieldProps) {
+export function SelectField(props: SelectFieldProps) {
+  const { value, choices, blank, onInput, children, ...field } = props;
   const control = (ties: Ties) => (
     <>
       <select {...ties} value={value} onChange={(event) => onInput(event.currentTarget.value)}>
         {choices.map((choice) => (
-          <option key={choice}>{choice}</option>
+          <option key={choice} value={choice}>
+            {choice || blank}
+          </option>
         ))}
       </select>
       {children}

@@ -1,5 +1,7 @@
 // What `nearest` gives, as the views list and compare it.
-import type { Nearest } from 'wasm-gather';
+import type { Nearest, NearestOptions } from 'wasm-gather';
+
+export type Metric = NonNullable<NearestOptions['metric']>;
 
 export interface Hit {
   id: number;

@@ -1,4 +1,4 @@
-// Work that takes time, as the page sees it. All of it can be cancelled and tried again.
+// Work that takes time, as the page sees it. All of it can be cancelled.
 import { useEffect, useLayoutEffect, useMemo, useState } from 'preact/hooks';
 import type { Progress } from 'wasm-gather';
 import { Job } from './job.js';
@@ -17,7 +17,6 @@ interface State<T> {
 interface Actions<T> {
   /** Gives up the work that is under way. */
   run(work: Work<T>): void;
-  retry(): void;
   cancel(): void;
   /** Cancels, and forgets the value too. */
   reset(): void;
@@ -25,9 +24,11 @@ interface Actions<T> {
 
 export type Task<T> = State<T> & Actions<T>;
 
+/** `start` does the work as the fields now describe it, which may not be as it last failed. */
+export type Action<T> = Task<T> & { start(): void };
+
 function actionsOn<T>(update: (state: State<T>) => void): Actions<T> {
   let running: AbortController | undefined;
-  let last: Work<T>;
 
   function end(state: State<T>) {
     running?.abort();
@@ -36,7 +37,6 @@ function actionsOn<T>(update: (state: State<T>) => void): Actions<T> {
 
   function run(work: Work<T>) {
     end({ status: 'busy' });
-    last = work;
     running = new AbortController();
     const { signal } = running;
     const job = new Job(
@@ -51,7 +51,6 @@ function actionsOn<T>(update: (state: State<T>) => void): Actions<T> {
 
   return {
     run,
-    retry: () => run(last),
     cancel: () => end({ status: 'cancelled' }),
     reset: () => end({ status: 'idle', value: undefined }),
   };
@@ -67,9 +66,15 @@ export function useTask<T>(): Task<T> {
   return { ...state, ...actions };
 }
 
-/** Runs `work`, which the caller memoises, whenever it changes. With none, the task is cancelled. */
-export function useLatest<T>(work: Work<T> | undefined): Task<T> {
+/** With no `work`, there is nothing to start. */
+export function useAction<T>(work: Work<T> | undefined): Action<T> {
   const task = useTask<T>();
+  return { ...task, start: () => work && task.run(work) };
+}
+
+/** Runs `work`, which the caller memoises, whenever it changes. With none, the task is cancelled. */
+export function useLatest<T>(work: Work<T> | undefined): Action<T> {
+  const task = useAction(work);
   const { run, cancel } = task;
   useLayoutEffect(() => (work ? run(work) : cancel()), [work, run, cancel]);
   return task;

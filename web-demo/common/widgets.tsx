@@ -1,12 +1,9 @@
 // Small parts that the views share.
 import type { ComponentChildren } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import { download } from './download.js';
 import { formatBytes } from './format.js';
 import type { Task } from './task.js';
-
-/** Work that is done sooner than this shows no progress, which would only flicker. */
-const PATIENCE_MS = 250;
 
 interface ProblemProps {
   error: Error | undefined;
@@ -56,61 +53,28 @@ export function Figures({ label, of }: { label: string; of: Record<string, strin
   );
 }
 
-interface ActivityProps {
-  task: Omit<Task<unknown>, 'run'>;
-  /** What the task does, as in "Reading rows". */
-  doing: string;
-  /** Writes an amount of progress. The default is as bytes. */
-  formatAmount?: (amount: number) => string;
-  /** Leaves the error to be shown by the field that it is about. */
-  errorInField?: boolean;
+interface FleetingButtonProps {
+  onClick(): void;
+  children: ComponentChildren;
 }
 
-function Working({ task: { progress, cancel }, doing, formatAmount = formatBytes }: ActivityProps) {
-  const [slow, setSlow] = useState(false);
-  useEffect(() => {
-    const timer = setTimeout(setSlow, PATIENCE_MS, true);
-    return () => clearTimeout(timer);
+/**
+ * A button that a click removes, or gives another meaning. It takes no notice of a double click's
+ * second half, and leaves the keyboard's focus to the card that it was in.
+ */
+export function FleetingButton({ onClick, children }: FleetingButtonProps) {
+  const ref = useRef<HTMLButtonElement>(null);
+  useLayoutEffect(() => {
+    const button = ref.current as HTMLButtonElement;
+    return () => {
+      const card = button === document.activeElement && button.closest<HTMLElement>('.card');
+      if (card) Object.assign(card, { tabIndex: -1 }).focus({ preventScroll: true });
+    };
   }, []);
-  if (!slow) return null;
-  const counting = progress && progress.loaded < progress.total;
   return (
-    <div class="activity">
-      <div class="meter">
-        <p>
-          {doing}
-          {counting ? `: ${formatAmount(progress.loaded)} of ${formatAmount(progress.total)}` : '…'}
-        </p>
-        <progress
-          aria-label={doing}
-          {...(counting && { value: progress.loaded / progress.total })}
-        />
-      </div>
-      <button type="button" onClick={cancel}>
-        Cancel
-      </button>
-    </div>
-  );
-}
-
-/** A task's progress with a way to cancel it, or why it has no result with a way to try again. */
-export function Activity(props: ActivityProps) {
-  const { task, doing, errorInField } = props;
-  if (task.status === 'busy') return <Working {...props} />;
-  if (task.status === 'idle' || task.status === 'done') return null;
-  return (
-    <div class="activity">
-      {task.error && !errorInField ? (
-        <Problem error={task.error} />
-      ) : (
-        <p class="quiet">
-          {doing} {task.error ? 'failed' : 'was cancelled'}.
-        </p>
-      )}
-      <button type="button" onClick={task.retry}>
-        Try again
-      </button>
-    </div>
+    <button type="button" ref={ref} onClick={({ detail }) => detail > 1 || onClick()}>
+      {children}
+    </button>
   );
 }
 

@@ -4,7 +4,7 @@ import { Field, FileChooser } from '../common/fields.js';
 import { counted } from '../common/format.js';
 import { useKept } from '../common/kept.js';
 import { useTask } from '../common/task.js';
-import { Activity } from '../common/widgets.js';
+import { Problem } from '../common/widgets.js';
 import { EXAMPLE_LINES, madeUpLines } from './example.js';
 
 const MAX_INSERTED_CHARACTERS = 50_000;
@@ -105,7 +105,7 @@ export function Lines({ typed, setTyped, attached, setAttached, dropped, error }
           ))}
         </ul>
       )}
-      <Activity task={reading} doing="Reading the file" />
+      <Problem error={reading.error} />
       <div class="inline">
         <FileChooser look="button" onChoose={openFiles}>
           Add a text file

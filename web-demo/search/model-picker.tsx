@@ -1,12 +1,13 @@
 // The static embedding model in use: the sample, or one that is loaded by name.
 import { useEffect, useState } from 'preact/hooks';
 import type { ModelSource } from 'wasm-gather/static-embedding';
+import { Activity } from '../common/activity.js';
 import { hubPage, urlOf } from '../common/address.js';
 import { Background } from '../common/background.js';
 import { submitTo, TextField } from '../common/fields.js';
 import type { Job } from '../common/job.js';
-import { type Task, useLatest, useTask } from '../common/task.js';
-import { Activity } from '../common/widgets.js';
+import { sampleUrl } from '../common/sample.js';
+import { type Action, type Task, useLatest, useTask } from '../common/task.js';
 import type { SearchService } from './worker.js';
 
 export interface Model {
@@ -28,12 +29,12 @@ function sourceOf(text: string): ModelSource {
 async function load(job: Job, text?: string): Promise<Model> {
   const source = text === undefined ? undefined : sourceOf(text);
   const worker = new Background<SearchService>('search/worker.js');
-  await worker.callOrStop(job, (service) => service.load(job, source));
+  await worker.callOrStop(job, (service) => service.load(job, source ?? sampleUrl()));
   return { name: typeof source === 'object' && 'hub' in source ? source.hub : text, worker };
 }
 
 export interface Models {
-  sample: Task<Model>;
+  sample: Action<Model>;
   named: Task<Model>;
   inUse: Model | undefined;
 }
@@ -69,7 +70,7 @@ export function ModelPicker({ named, inUse }: Models) {
           Load
         </button>
       </TextField>
-      <Activity task={named} doing="Loading the model" errorInField />
+      <Activity task={{ ...named, start }} doing="Loading the model" errorInField />
       {named.value && (
         <button type="button" onClick={named.reset}>
           Back to the sample

@@ -1,13 +1,14 @@
 // Search: the user's own lines, ranked by meaning as they type.
 import type { Remote } from 'comlink';
 import { useMemo, useState } from 'preact/hooks';
+import { Activity } from '../common/activity.js';
 import { download } from '../common/download.js';
 import { TextField } from '../common/fields.js';
 import { formatBytes, formatCount } from '../common/format.js';
 import type { Job } from '../common/job.js';
 import { useKept } from '../common/kept.js';
 import { useLatest, useTask } from '../common/task.js';
-import { Activity, Outcome, Problem } from '../common/widgets.js';
+import { Outcome, Problem } from '../common/widgets.js';
 import { EXAMPLE_QUERY } from './example.js';
 import { FORMAT_NAMES, FORMATS, type Format } from './formats.js';
 import { Lines, useLines } from './lines.js';
@@ -122,7 +123,7 @@ export function SearchView({ dropped }: { dropped: File[] | undefined }) {
           <Activity
             task={indexing}
             doing="Embedding the lines"
-            formatAmount={formatCount}
+            formatProgress={({ loaded }) => formatCount(loaded)}
             errorInField
           />
         ) : (

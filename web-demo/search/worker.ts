@@ -8,7 +8,6 @@ import {
 import { bytesOf } from '../common/bytes.js';
 import { type Job, pause, serve } from '../common/job.js';
 import { type Hit, hitsOf } from '../common/ranking.js';
-import { SAMPLE_FOLDER } from '../common/sample.js';
 import { buildCorpus, type Corpus, timed } from './corpus.js';
 import { FORMAT_NAMES, type Format } from './formats.js';
 import { markWords, type Piece } from './known-words.js';
@@ -61,10 +60,9 @@ function nearest(format: Format, query: Float32Array): Hit[] {
 }
 
 const service = {
-  /** With no source, the sample. */
-  async load(job: Job, source: ModelSource | undefined): Promise<void> {
+  async load(job: Job, source: ModelSource): Promise<void> {
     wg = await init();
-    model = await loadStaticEmbedding(wg, source ?? SAMPLE_FOLDER, { ...job });
+    model = await loadStaticEmbedding(wg, source, { ...job });
   },
 
   async index(job: Job, text: string): Promise<Indexed> {

@@ -25,7 +25,12 @@ function columnName({ dtype, shape }: ListedTensor, column: number): string {
   return `${place(column >> 1)} ${column % 2 ? 'imag' : 'real'}`;
 }
 
-export function HeatMap({ tensor, rows, width }: Rows & { tensor: ListedTensor }) {
+interface HeatMapProps extends Rows {
+  tensor: ListedTensor;
+  words: string[] | undefined;
+}
+
+export function HeatMap({ tensor, words, rows, width }: HeatMapProps) {
   const columns = rows[0].values.length;
   const [column, setColumn] = useState(0);
   const limit = useMemo(() => largestMagnitude(rows), [rows]);
@@ -50,10 +55,10 @@ export function HeatMap({ tensor, rows, width }: Rows & { tensor: ListedTensor }
           </tr>
         </thead>
         <tbody>
-          {[...rows.entries()].map(([place, { id, word, values }]) => (
+          {[...rows.entries()].map(([place, { id, values }]) => (
             <tr key={place}>
               <th scope="row">
-                {word && <span class="word">{word} </span>}
+                {words && <span class="word">{words[id]} </span>}
                 {id}
               </th>
               <td class="strip">

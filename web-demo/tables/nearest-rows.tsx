@@ -1,62 +1,69 @@
 // The rows of a table that lie nearest to one of them.
 import { useState } from 'preact/hooks';
+import { Activity } from '../common/activity.js';
 import { submitTo, TextField } from '../common/fields.js';
-import { Hits } from '../common/hits.js';
-import { useTask } from '../common/task.js';
-import { Activity, Outcome } from '../common/widgets.js';
-import { firstRow, readRowIds } from './row-ids.js';
-import type { ReadingProps } from './row-lookup.js';
-import type { Neighbours, Row } from './worker.js';
+import { Hits, scoreOf } from '../common/hits.js';
+import type { Job } from '../common/job.js';
+import { useAction } from '../common/task.js';
+import { Outcome } from '../common/widgets.js';
+import type { OpenedFile } from './opening.js';
+import { firstRow, readRowId } from './row-ids.js';
+import type { Table } from './worker.js';
 
-const titleOf = ({ id, word }: Row): string => (word ? `row ${id}, “${word}”` : `row ${id}`);
-
-function Found({ row, others }: Neighbours) {
-  if (others.length === 0) return <p class="quiet">The table has no other row.</p>;
-  const entries = others.map(({ id, word, score }) => ({
-    id,
-    title: word ?? `row ${id}`,
-    note: word && `row ${id}`,
-    share: score,
-    score: score.toFixed(2),
-  }));
-  return (
-    <>
-      <p role="status">Nearest to {titleOf(row)}:</p>
-      <Hits label="Nearest rows" entries={entries} />
-    </>
-  );
+interface NearestRowsProps {
+  file: OpenedFile;
+  table: Table;
+  isBits: boolean;
+  onRead(): void;
 }
 
-export function NearestRows({ file, tensor, onRead }: ReadingProps) {
-  const [height] = tensor.shape;
+export function NearestRows({ file: { worker, words }, table, isBits, onRead }: NearestRowsProps) {
+  const [height, width] = table.tensor.shape;
   const [text, setText] = useState(String(firstRow(height)));
-  const task = useTask<Neighbours>();
-  const { ids: [id] = [], error } = /^\s*\d+\s*$/.test(text)
-    ? readRowIds(text, height)
-    : { error: new Error('Give one row number.') };
+  const { ids: [id] = [], error } = readRowId(text, height);
+  const metric = isBits ? 'hamming' : 'cosine';
 
-  function find() {
-    if (id === undefined) return;
-    task.run((job) =>
-      file.worker
-        .call((service) => service.nearest(job, file.handle, tensor.name, id))
-        .finally(onRead),
-    );
+  async function find(job: Job) {
+    const hits = await worker
+      .call((service) => service.nearest(job, table, id, metric))
+      .finally(onRead);
+    const entries = hits.map((hit) => ({
+      id: hit.id,
+      title: words?.[hit.id] ?? `row ${hit.id}`,
+      note: words && `row ${hit.id}`,
+      ...scoreOf(metric, hit.score, 8 * width),
+    }));
+    return { title: words ? `row ${id}, “${words[id]}”` : `row ${id}`, entries };
   }
 
+  const task = useAction(error ? undefined : find);
   return (
-    <form class="card stack" aria-label="Find similar rows" onSubmit={submitTo(find)}>
+    <form class="card stack" aria-label="Find similar rows" onSubmit={submitTo(task.start)}>
       <header>
         <h3>Find similar rows</h3>
-        <p class="quiet">Reads the whole table, and ranks its rows by cosine similarity to one.</p>
+        <p class="quiet">
+          Reads the whole table, and ranks its rows by{' '}
+          {isBits ? 'how many bits differ from one’s' : 'cosine similarity to one'}.
+        </p>
       </header>
       <TextField label="Nearest to row" value={text} error={error} onInput={setText}>
-        <button type="submit" disabled={id === undefined}>
+        <button type="submit" disabled={!!error}>
           Find
         </button>
       </TextField>
       <Activity task={task} doing="Searching the table" />
-      <Outcome task={task}>{(found) => <Found {...found} />}</Outcome>
+      <Outcome task={task}>
+        {({ title, entries }) =>
+          entries.length === 0 ? (
+            <p class="quiet">The table has no other row of numbers.</p>
+          ) : (
+            <>
+              <p role="status">Nearest to {title}:</p>
+              <Hits label="Nearest rows" entries={entries} />
+            </>
+          )
+        }
+      </Outcome>
     </form>
   );
 }

@@ -1,14 +1,16 @@
 // Opening some files, in a Worker of their own.
-import { hubPage, urlOf } from '../common/address.js';
 import { Background } from '../common/background.js';
 import { EMPTY_FOLDER, TABLE_EXTENSIONS } from '../common/drop.js';
+import { bodyOf, request } from '../common/fetching.js';
 import type { Job } from '../common/job.js';
-import { nameOf, type Source } from './source.js';
+import { sampleUrl } from '../common/sample.js';
+import { nameOf, type Source } from '../common/source.js';
 import type { Listing, TablesService } from './worker.js';
 
 export interface OpenedFile extends Listing {
-  source: Source;
   worker: Background<TablesService>;
+  /** The word that each row stands for, which is known only in the sample. */
+  words?: string[];
 }
 
 export interface Opened {
@@ -17,17 +19,6 @@ export interface Opened {
   files: OpenedFile[];
   /** Of the files that were not opened. */
   error: Error | undefined;
-}
-
-/** The page that shows a file on the hub stands for the file. */
-export function fileUrl(text: string): string {
-  const url = urlOf(text);
-  const page = hubPage(url);
-  if (!page) return url.href;
-  if (page.path) return `https://huggingface.co/${page.hub}/resolve/${page.revision}/${page.path}`;
-  throw new Error(
-    'That is a model’s page. Give the address of one of its files, from its Files tab.',
-  );
 }
 
 function refuseFolder(source: Source): void {
@@ -44,7 +35,7 @@ export function openAll(job: Job, sources: Source[]): Promise<Opened> {
     for (const source of sources) {
       try {
         refuseFolder(source);
-        files.push({ ...(await service.open(source)), source, worker });
+        files.push({ ...(await service.open(source)), worker });
       } catch (cause) {
         failures.push(`${nameOf(source)} was not opened: ${(cause as Error).message}`);
       }
@@ -53,4 +44,19 @@ export function openAll(job: Job, sources: Source[]): Promise<Opened> {
     if (files.length === 0) throw error;
     return { worker, files, error };
   });
+}
+
+/** Downloads it whole, since not every static host answers Range requests. */
+export async function openSample(job: Job): Promise<Opened> {
+  const [table, tokenizer] = await Promise.all(
+    ['model.safetensors', 'tokenizer.json'].map(async (file) => {
+      const name = `sample/${file}`;
+      return new File([await bodyOf(job, await request(sampleUrl(file), name, {}), name)], name);
+    }),
+  );
+  const words: string[] = [];
+  const { vocab } = JSON.parse(await tokenizer.text()).model;
+  for (const [word, id] of Object.entries<number>(vocab)) words[id] = word;
+  const opened = await openAll(job, [table]);
+  return { ...opened, files: [{ ...opened.files[0], words }] };
 }

@@ -1,8 +1,8 @@
 // Quantises one table, measures what that costs, and saves it.
 import { init, type ResidentTensor, type WasmGather } from 'wasm-gather';
-import { bytesOf } from '../common/bytes.js';
+import { BITS_METADATA, bytesOf } from '../common/bytes.js';
 import { type Job, serve } from '../common/job.js';
-import { derivedName, resolve, type Source } from './source.js';
+import { derivedName, openTable, type TableOrigin } from './origin.js';
 import { TARGETS, type Target } from './targets.js';
 
 const VALUES_AT_ONCE = 2 ** 20;
@@ -70,15 +70,17 @@ function measureRecall(
 }
 
 const service = {
-  async quantise(job: Job, source: Source, name: string, target: Target): Promise<Quantised> {
+  async quantise(job: Job, table: TableOrigin, target: Target): Promise<Quantised> {
+    const { source, name } = table;
     const { options, format } = TARGETS[target];
     const wg = await init();
-    const before = await (await wg.open(await resolve(source))).load(name, { ...job });
+    const before = await (await openTable(wg, table)).load(name, { ...job });
     const after = wg.tensor(wg.quantize(before, options));
-    const saved = wg.save({ [name || 'table']: after }, { format });
     const bits = options.dtype === 'bits';
+    const metadata = bits ? BITS_METADATA : undefined;
+    const saved = wg.save({ [name || 'table']: after }, { format, metadata });
     return {
-      file: new File([saved], derivedName(source, `${options.dtype}.${format}`)),
+      file: new File([saved], derivedName(source, name, target, format)),
       bytesBefore: bytesOf(before),
       bytesAfter: bytesOf(after),
       error: bits ? undefined : measureError(wg, before, after),

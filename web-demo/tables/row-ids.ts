@@ -11,8 +11,20 @@ export const firstRow = (height: number): number =>
 export const firstRows = (height: number): string =>
   `${firstRow(height)}-${Math.min(firstRow(height) + FIRST_ROWS, height) - 1}`;
 
+/** As the page writes 30,521. */
+const GROUPED = /(?<![\d,])[1-9]\d{0,2}(,\d{3})+(?!\d|,\d)/g;
+
+/** Such a number is also a list. It is taken as one only if it is far too long for a row. */
+function refuseGrouped(text: string, height: number): void {
+  const grouped = text.match(GROUPED)?.find((word) => word.length <= formatCount(height).length);
+  if (!grouped) return;
+  const [one, many] = ['', ', '].map((separator) => grouped.replaceAll(',', separator));
+  throw new Error(`“${grouped}” may be one row or several. Write “${one}” or “${many}”.`);
+}
+
 /** Reads row numbers and inclusive ranges, such as `0-7, 42`. */
 function parse(text: string, height: number): number[] {
+  refuseGrouped(text, height);
   const words = text.replace(/(\d)\s*[-–]\s*(?=\d)/g, '$1-').match(/[^\s,[\]]+/g);
   if (!words) throw new Error('Give some rows, such as 0-7, 42.');
   const ids: number[] = [];
@@ -40,4 +52,11 @@ export function readRowIds(text: string, height: number): { ids?: number[]; erro
   } catch (error) {
     return { error: error as Error };
   }
+}
+
+/** The same for a field that takes one row, in which a comma can only group thousands. */
+export function readRowId(text: string, height: number): ReturnType<typeof readRowIds> {
+  const bare = text.replace(GROUPED, (grouped) => grouped.replaceAll(',', ''));
+  if (/^\s*\d+\s*$/.test(bare)) return readRowIds(bare, height);
+  return { error: new Error('Give one row number.') };
 }

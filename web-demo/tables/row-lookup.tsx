@@ -1,43 +1,38 @@
 // The rows of a tensor that the user names, read as they type.
 import { useMemo, useState } from 'preact/hooks';
-import type { ListedTensor } from 'wasm-gather';
+import { Activity } from '../common/activity.js';
 import { TextField } from '../common/fields.js';
-import { formatList } from '../common/format.js';
 import type { Job } from '../common/job.js';
 import { useLatest } from '../common/task.js';
-import { Activity, Outcome } from '../common/widgets.js';
+import { Outcome } from '../common/widgets.js';
 import { HeatMap } from './heat-map.js';
 import type { OpenedFile } from './opening.js';
 import { firstRows, readRowIds } from './row-ids.js';
+import type { Table } from './worker.js';
 
-export interface ReadingProps {
+interface RowLookupProps {
   file: OpenedFile;
-  tensor: ListedTensor;
+  height: number;
+  /** Nothing until it is known how to read it. */
+  table: Table | undefined;
   /** Called when more of the file may have been read. */
   onRead(): void;
 }
 
-export function RowLookup({ file, tensor, onRead }: ReadingProps) {
-  const [height] = tensor.shape;
+export function RowLookup({ file, height, table, onRead }: RowLookupProps) {
   const [text, setText] = useState(() => firstRows(height));
   const { ids, error } = useMemo(() => readRowIds(text, height), [text, height]);
   const lookUp = useMemo(() => {
-    if (!ids) return undefined;
-    return (job: Job) =>
-      file.worker
-        .call((service) => service.lookUp(job, file.handle, tensor.name, ids))
-        .finally(onRead);
-  }, [file, tensor, ids, onRead]);
+    if (!ids || !table) return undefined;
+    return async (job: Job) => ({
+      tensor: table.tensor,
+      ...(await file.worker.call((service) => service.lookUp(job, table, ids)).finally(onRead)),
+    });
+  }, [file, table, ids, onRead]);
   const task = useLatest(lookUp);
 
   return (
-    <section class="card stack" aria-label="Look up rows">
-      <h3 class="file-name">
-        <bdi>{tensor.name || '(no name)'}</bdi>{' '}
-        <small>
-          {tensor.dtype} {formatList(tensor.shape)}
-        </small>
-      </h3>
+    <>
       <TextField
         label="Rows to look up"
         value={text}
@@ -45,8 +40,8 @@ export function RowLookup({ file, tensor, onRead }: ReadingProps) {
         error={error}
         onInput={setText}
       />
-      {ids && <Activity task={task} doing="Reading the rows" />}
-      <Outcome task={task}>{(rows) => <HeatMap tensor={tensor} {...rows} />}</Outcome>
-    </section>
+      {lookUp && <Activity task={task} doing="Reading the rows" />}
+      <Outcome task={task}>{(rows) => <HeatMap words={file.words} {...rows} />}</Outcome>
+    </>
   );
 }

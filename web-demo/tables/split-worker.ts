@@ -3,7 +3,7 @@ import { init } from 'wasm-gather';
 import { type SplitResult, splitTables } from 'wasm-gather/fold';
 import { bytesOf } from '../common/bytes.js';
 import { type Job, serve } from '../common/job.js';
-import { derivedName, type Source } from './source.js';
+import { derivedName, type Origin, readWhole } from './origin.js';
 
 /** A table counts from the library's usual size, or in a small model from this share of the file. */
 const USUAL_MIN_BYTES = 2 ** 20;
@@ -11,38 +11,28 @@ const MIN_SHARE = 0.01;
 
 export interface SplitModel extends Pick<SplitResult, 'split' | 'skipped'> {
   tableBytes: number;
+  /** How many tensors of the new model are in the original's external data. */
+  external: number;
   /** The model without its tables, and the tables. Nothing if none could be taken out. */
   files: { model: File; tables: File } | undefined;
 }
 
-async function readAll(source: Source, size: number, { onProgress }: Job): Promise<ArrayBuffer> {
-  if (typeof source !== 'string') return source.arrayBuffer();
-  const { ok, status, body } = await fetch(source);
-  if (!ok || !body) throw new Error(`cannot download the model: HTTP ${status}`);
-  let loaded = 0;
-  const counter = new TransformStream<Uint8Array>({
-    transform(chunk, output) {
-      loaded += chunk.length;
-      onProgress({ loaded, total: size });
-      output.enqueue(chunk);
-    },
-  });
-  return new Response(body.pipeThrough(counter)).arrayBuffer();
-}
-
 const service = {
-  async split(job: Job, source: Source, format: string, size: number): Promise<SplitModel> {
+  async split(job: Job, origin: Origin, format: string, size: number): Promise<SplitModel> {
     const minBytes = Math.min(USUAL_MIN_BYTES, Math.ceil(MIN_SHARE * size));
-    const bytes = await readAll(source, size, job);
+    const bytes = await (await readWhole(job, origin)).arrayBuffer();
     const { model, tables, split, skipped } = await splitTables(bytes, { minBytes });
     const tableBytes = Object.values(tables).reduce((sum, table) => sum + bytesOf(table), 0);
-    if (split.length === 0) return { split, skipped, tableBytes, files: undefined };
-    const saved = (await init()).save(tables, { format: 'safetensors' });
+    if (split.length === 0) return { split, skipped, tableBytes, external: 0, files: undefined };
+    const wg = await init();
+    const saved = wg.save(tables, { format: 'safetensors' });
+    const { tensors } = await wg.open(model);
+    const external = tensors.filter(({ unsupported }) => unsupported?.includes('another file'));
     const files = {
-      model: new File([model], derivedName(source, `split.${format}`)),
-      tables: new File([saved], derivedName(source, 'tables.safetensors')),
+      model: new File([model], derivedName(origin.source, 'split', format)),
+      tables: new File([saved], derivedName(origin.source, 'tables', 'safetensors')),
     };
-    return { split, skipped, tableBytes, files };
+    return { split, skipped, tableBytes, external: external.length, files };
   },
 };
 

@@ -1,12 +1,14 @@
 // How much of a model is embedding tables, and the model without them.
+import { Activity } from '../common/activity.js';
 import { Background } from '../common/background.js';
-import { formatBytes, formatShare } from '../common/format.js';
-import { useTask } from '../common/task.js';
-import { Activity, Bar, Download, Outcome } from '../common/widgets.js';
+import { counted, formatBytes, formatShare } from '../common/format.js';
+import { useAction } from '../common/task.js';
+import { Bar, Download, Notice, Outcome } from '../common/widgets.js';
 import type { OpenedFile } from './opening.js';
 import type { SplitModel, SplitService } from './split-worker.js';
 
-function Result({ split, skipped, files, tableBytes, size }: SplitModel & { size: number }) {
+function Result(props: SplitModel & { size: number }) {
+  const { split, skipped, files, tableBytes, external, size } = props;
   return (
     <>
       <div class="meter">
@@ -35,20 +37,24 @@ function Result({ split, skipped, files, tableBytes, size }: SplitModel & { size
           </li>
         ))}
       </ul>
+      {external > 0 && (
+        <Notice>
+          The new model still reads {counted(external, 'tensor')} from the original’s external data.
+          Keep that data beside it, under the same name.
+        </Notice>
+      )}
       {files && <Download file={files.model} />}
       {files && <Download file={files.tables} />}
     </>
   );
 }
 
-export function Split({ file: { source, format, size } }: { file: OpenedFile }) {
-  const task = useTask<SplitModel>();
-  const start = () =>
-    task.run((job) =>
-      new Background<SplitService>('tables/split-worker.js').callOnce(job, (service) =>
-        service.split(job, source, format, size),
-      ),
-    );
+export function Split({ file: { source, version, format, size } }: { file: OpenedFile }) {
+  const task = useAction((job) =>
+    new Background<SplitService>('tables/split-worker.js').callOnce(job, (service) =>
+      service.split(job, { source, version }, format, size),
+    ),
+  );
 
   return (
     <section class="card stack" aria-label="Split the model">
@@ -59,7 +65,7 @@ export function Split({ file: { source, format, size } }: { file: OpenedFile }) 
           This reads all {formatBytes(size)}.
         </p>
       </header>
-      <button type="button" onClick={start}>
+      <button type="button" onClick={task.start}>
         Find the embedding tables
       </button>
       <Activity task={task} doing="Splitting" />

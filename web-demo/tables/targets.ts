@@ -1,4 +1,6 @@
 // What a table can be quantised to, and the format that holds each.
+import { GatherError, type WasmGather } from 'wasm-gather';
+import { bytesOf } from '../common/bytes.js';
 
 export const TARGETS = {
   int8: { options: { dtype: 'int8' }, format: 'safetensors' },
@@ -15,3 +17,17 @@ export const TARGETS = {
 } as const;
 
 export type Target = keyof typeof TARGETS;
+
+/** Those that can hold rows of this width, and in fewer bytes. */
+export function smallerTargets(wg: WasmGather, width: number, rowBytes: number): Target[] {
+  // Two rows, since one of int4 may end within a byte.
+  const rows = { shape: [2, width], data: new Float32Array(2 * width) };
+  return (Object.keys(TARGETS) as Target[]).filter((target) => {
+    try {
+      return bytesOf(wg.quantize(rows, TARGETS[target].options)) < 2 * rowBytes;
+    } catch (error) {
+      if (error instanceof GatherError) return false;
+      throw error;
+    }
+  });
+}

@@ -1,84 +1,126 @@
 // Holds the files that were opened together, and reads their rows.
-import { init, type ListedTensor, type TensorFile } from 'wasm-gather';
+import type { ListedTensor, TableDeclaration, Tensor, TensorFile, WasmGather } from 'wasm-gather';
+import { bytesOf } from '../common/bytes.js';
 import { type Job, serve } from '../common/job.js';
+import { library } from '../common/library.js';
 import { type Hit, hitsOf } from '../common/ranking.js';
-import { downloadSample } from '../common/sample.js';
 import { sizeOf } from '../common/shape.js';
-import { resolve, SAMPLE, type Source } from './source.js';
+import type { Source } from '../common/source.js';
+import { convertRows, isJson } from './json-rows.js';
+import { isDeclared, type Origin, openOrigin, openTable } from './origin.js';
+import { firstRow } from './row-ids.js';
+import { smallerTargets, type Target } from './targets.js';
 
 const MAX_COLUMNS = 16_384;
 const NEIGHBOURS = 8;
 
-export interface Listing {
+export interface Listing extends Origin {
   /** Names the file in later calls. */
   handle: number;
   format: string;
   size: number;
   tensors: ListedTensor[];
+  metadata: Record<string, string>;
 }
 
-/** The word that a row stands for is known only in the sample. */
-export interface Row {
-  id: number;
-  word: string | undefined;
+/** Names a tensor, and says how to read it. */
+export interface TableId {
+  handle: number;
+  name: string;
+  declaration: TableDeclaration;
+}
+
+export interface Table extends TableId {
+  /** As it is declared. */
+  tensor: ListedTensor;
+  /** Whether it is integers with no scale, which may be numbers, codes or packed bits. */
+  isRaw: boolean;
 }
 
 export interface Rows {
   /** With the first values of each. */
-  rows: (Row & { values: ArrayLike<number | bigint> })[];
+  rows: { id: number; values: ArrayLike<number | bigint> }[];
   /** How many values a whole row has. */
   width: number;
 }
 
-export interface Neighbours {
-  row: Row;
-  others: (Row & Hit)[];
+/** Tables are declared on opening, so a file is opened once more for each declaration. */
+const files: { origin: Origin; openings: Map<string, TensorFile> }[] = [];
+
+async function fileOf({ handle, name, declaration }: TableId): Promise<TensorFile> {
+  const { origin, openings } = files[handle];
+  const key = isDeclared(declaration) ? JSON.stringify([name, declaration]) : '';
+  if (!openings.has(key))
+    openings.set(key, await openTable(await library(), { ...origin, name, declaration }));
+  return openings.get(key) as TensorFile;
 }
 
-const instance = init();
-const files: TensorFile[] = [];
-const words: string[] = [];
+/** Integers of 4 or 2 bits that have no scale are looked up packed. */
+const valuesOf = (wg: WasmGather, rows: Tensor) =>
+  /int[24]$/.test(rows.dtype) ? wg.quantize(rows, { dtype: 'float32' }).data : rows.data;
 
-async function learnSampleWords(): Promise<void> {
-  const { vocab } = JSON.parse(await (await downloadSample('tokenizer.json')).text()).model;
-  for (const [word, id] of Object.entries<number>(vocab)) words[id] = word;
+function checkHasDirection(id: number, row: ArrayLike<number | bigint>): void {
+  const values = Array.from(row, Number);
+  const column = values.findIndex((value) => !Number.isFinite(value));
+  if (column >= 0)
+    throw new Error(`Row ${id} has ${values[column]} in column ${column}, so no row is near it.`);
+  if (!values.some(Boolean))
+    throw new Error(`Row ${id} is all zeros. It has no direction, so no row is near it.`);
 }
 
 const service = {
-  async open(source: Source): Promise<Listing> {
-    const file = await (await instance).open(await resolve(source));
-    if (source === SAMPLE) await learnSampleWords();
-    const { format, size, tensors } = file;
-    return { handle: files.push(file) - 1, format, size, tensors };
+  async open(given: Source): Promise<Listing> {
+    const wg = await library();
+    const isText = typeof given !== 'string' && isJson(given);
+    const source = isText ? await convertRows(wg, given) : given;
+    const { file, version } = await openOrigin(wg, { source });
+    const origin = { source, version };
+    const handle = files.push({ origin, openings: new Map([['', file]]) }) - 1;
+    const { format, size, tensors, metadata } = file;
+    return { ...origin, handle, format: isText ? 'json' : format, size, tensors, metadata };
   },
 
-  bytesRead: (handle: number): number => files[handle].bytesRead,
+  bytesRead: (handle: number): number =>
+    [...files[handle].openings.values()].reduce((sum, file) => sum + file.bytesRead, 0),
 
-  async lookUp({ signal }: Job, handle: number, name: string, ids: number[]): Promise<Rows> {
-    const found = await files[handle].embeddingLookup(name, ids, { signal });
+  /** Reads no row. */
+  async describe({ signal }: Job, table: TableId): Promise<Table> {
+    const file = await fileOf(table);
+    const tensor = file.tensors.find(({ name }) => name === table.name) as ListedTensor;
+    const { dtype } = await file.embeddingLookup(table.name, [], { signal });
+    return { ...table, tensor, isRaw: dtype.includes('int') };
+  },
+
+  async smallerTargets({ signal }: Job, table: Table): Promise<Target[]> {
+    const file = await fileOf(table);
+    const [height, width] = table.tensor.shape;
+    const bytesIn = async (rows: number) => {
+      const ids = Array(rows).fill(firstRow(height));
+      return bytesOf(await file.embeddingLookup(table.name, ids, { dequantize: false, signal }));
+    };
+    // Four rows fill whole bytes, and no rows leave only the scales that all of them share.
+    return smallerTargets(await library(), width, ((await bytesIn(4)) - (await bytesIn(0))) / 4);
+  },
+
+  async lookUp({ signal }: Job, table: TableId, ids: number[]): Promise<Rows> {
+    const found = await (await fileOf(table)).embeddingLookup(table.name, ids, { signal });
     const width = sizeOf(found.shape.slice(1)) * (found.dtype === 'complex64' ? 2 : 1);
-    // Integers of 4 or 2 bits that have no scale come back packed.
-    const { data } = /int[24]$/.test(found.dtype)
-      ? (await instance).quantize({ ...found, shape: [ids.length, width] }, { dtype: 'float32' })
-      : found;
+    const data = valuesOf(await library(), found);
     const shown = Math.min(width, MAX_COLUMNS);
     const rows = ids.map((id, row) => ({
       id,
-      word: words[id],
       values: data.slice(row * width, row * width + shown),
     }));
     return { rows, width };
   },
 
-  async nearest(job: Job, handle: number, name: string, id: number): Promise<Neighbours> {
-    const row = await files[handle].embeddingLookup(name, id, { signal: job.signal });
-    const query = (await instance).quantize(row, { dtype: 'float32' });
-    const hits = hitsOf(await files[handle].nearest(name, query, { k: NEIGHBOURS + 1, ...job }));
-    const others = hits.filter((hit) => hit.id !== id).slice(0, NEIGHBOURS);
-    return {
-      row: { id, word: words[id] },
-      others: others.map((hit) => ({ ...hit, word: words[hit.id] })),
-    };
+  async nearest(job: Job, table: TableId, id: number, metric: 'cosine' | 'hamming') {
+    const file = await fileOf(table);
+    const row = await file.embeddingLookup(table.name, id, { signal: job.signal });
+    if (metric === 'cosine') checkHasDirection(id, valuesOf(await library(), row));
+    const found = await file.nearest(table.name, row, { k: NEIGHBOURS + 1, metric, ...job });
+    const isNeighbour = (hit: Hit) => hit.id !== id && !Number.isNaN(hit.score);
+    return hitsOf(found).filter(isNeighbour).slice(0, NEIGHBOURS);
   },
 };
 

@@ -1,0 +1,14 @@
+// The parts of the demo's Tables view.
+import { readFileSync } from 'node:fs';
+import { drop } from './page.mjs';
+
+export const read = (path) => readFileSync(new URL(`../${path}`, import.meta.url));
+
+export const fileName = (page) =>
+  page.getByRole('region', { name: 'File', exact: true }).getByRole('heading');
+export const values = (page) => page.getByRole('table', { name: 'Rows' }).locator('.value');
+
+export async function open(page, name, bytes) {
+  await drop(page, { [name]: bytes });
+  await fileName(page).getByText(name).waitFor();
+}
