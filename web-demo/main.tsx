@@ -1,10 +1,11 @@
 // The part of the page below its masthead: the tabs, and the view that the URL names.
 import { type ComponentChildren, render } from 'preact';
 import { useCallback, useEffect, useRef, useState } from 'preact/hooks';
-import { useDroppedFiles } from './common/drop.js';
+import { EMPTY_FOLDER, hasTableExtension, useDroppedFiles } from './common/drop.js';
 import { Notice } from './common/widgets.js';
 import { ExploreView } from './explore/view.js';
 import { SearchView } from './search/view.js';
+import { isIndex } from './search/watched-index.js';
 import { SpeedView } from './speed/view.js';
 import { TablesView } from './tables/view.js';
 
@@ -13,21 +14,25 @@ const VIEWS = {
     tab: 'Explore',
     heading: 'See what a gather does',
     lead: 'A gather picks parts of a tensor by index. Change anything: the link keeps your place.',
+    docs: 'api',
   },
   tables: {
     tab: 'Tables',
     heading: 'Look inside a model’s tables',
     lead: 'Only the header and the rows you ask for are read. Your files stay on this device.',
+    docs: 'files',
   },
   search: {
     tab: 'Search',
     heading: 'Search by meaning',
     lead: 'Each line becomes a vector, and the nearest ones win. Your text stays on this device.',
+    docs: 'indexes',
   },
   speed: {
     tab: 'Speed',
     heading: 'Time it on this machine',
     lead: 'wasm-gather races a JavaScript loop that was written for each job.',
+    docs: 'performance',
   },
 };
 
@@ -62,11 +67,23 @@ function View({ name, current, children }: ViewProps) {
     <div class="view" hidden={name !== current}>
       <div class="intro">
         <h2>{VIEWS[name].heading}</h2>
-        <p>{VIEWS[name].lead}</p>
+        <p>
+          {VIEWS[name].lead} <a href={`manual/docs/${VIEWS[name].docs}.html`}>Read more</a>
+        </p>
       </div>
       {children}
     </div>
   );
+}
+
+type Taker = 'tables' | 'texts' | 'index';
+
+/** Search takes an index and any text, whatever its type is said to be. Tables takes the rest. */
+async function takerOf(files: File[]): Promise<Taker> {
+  if (nameInUrl() !== 'search') return 'tables';
+  if (files.length === 1 && (await isIndex(files[0]))) return 'index';
+  const isTable = (file: File) => hasTableExtension(file) || file.type === EMPTY_FOLDER;
+  return files.every(isTable) ? 'tables' : 'texts';
 }
 
 function App() {
@@ -76,11 +93,10 @@ function App() {
     document.title = `${VIEWS[view].tab} · wasm-gather`;
   }, [view]);
 
-  const [dropped, setDropped] = useState<{ tables?: File[]; search?: File[] }>({});
-  const takeFiles = useCallback((files: File[]) => {
-    const areLines = nameInUrl() === 'search' && files.every(({ type }) => /^text\//.test(type));
-    const taker = areLines ? 'search' : 'tables';
-    location.hash = taker;
+  const [dropped, setDropped] = useState<Partial<Record<Taker, File[]>>>({});
+  const takeFiles = useCallback(async (files: File[]) => {
+    const taker = await takerOf(files);
+    if (taker === 'tables') location.hash = taker;
     setDropped({ [taker]: files });
   }, []);
   const dragging = useDroppedFiles(takeFiles);
@@ -103,7 +119,7 @@ function App() {
           <TablesView dropped={dropped.tables} />
         </View>
         <View name="search" current={view}>
-          <SearchView dropped={dropped.search} />
+          <SearchView droppedTexts={dropped.texts} droppedIndex={dropped.index} />
         </View>
         <View name="speed" current={view}>
           <SpeedView />

@@ -2,9 +2,11 @@
 import assert from 'node:assert/strict';
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import { globSync } from 'tinyglobby';
 import { scratchFolder } from '../../scripts/lib/scratch.mjs';
 import { root } from '../../scripts/lib/shell.mjs';
 import { output } from '../package/install.mjs';
@@ -22,7 +24,7 @@ import {
   startDemo,
 } from './page.mjs';
 
-const { visit, stop } = await startDemo();
+const { site, visit, stop } = await startDemo();
 after(stop);
 
 test('without its script, the first screen says what this is, and its install line works', async (t) => {
@@ -42,6 +44,37 @@ test('without its script, the first screen says what this is, and its install li
   const use =
     "import('wasm-gather').then(async ({ init }) => console.log(...(await init()).gather(Int8Array.of(7, 8), [1]).data))";
   assert.equal(await output(project, process.execPath, ['--eval', use]), '8\n');
+});
+
+test('the page leads to the docs, which lead back and have no dead link', async (t) => {
+  const page = await visit(t, '', PHONE);
+  const heading = page.getByRole('heading', { level: 1 });
+  const docs = { Explore: /API/, Tables: 'Files', Search: 'Indexes', Speed: 'Performance' };
+  for (const [view, title] of Object.entries(docs)) {
+    await goTo(page, view);
+    await hasText(page.locator('[aria-current]'), view);
+    await goTo(page, 'Read more');
+    await hasText(heading, title);
+    assert.equal(await scrollsSideways(page), false, view);
+    await goTo(page, 'Demo');
+  }
+  await goTo(page, 'the docs');
+  await goTo(page, 'The ABI');
+  await hasText(heading, /ABI/);
+
+  const pages = globSync('**/*.html', { cwd: site, absolute: true });
+  assert.ok(pages.length > 20);
+  for (const path of pages) {
+    for (const [, link] of readFileSync(path, 'utf8').matchAll(
+      /<\w[^>]* (?:href|src)="(?!\w+:)(.*?)"/g,
+    )) {
+      const url = new URL(link, pathToFileURL(path));
+      const target = fileURLToPath(url);
+      assert.ok(existsSync(target), `${path}: ${link}`);
+      if (url.hash)
+        assert.ok(readFileSync(target, 'utf8').includes(`id="${url.hash.slice(1)}"`), link);
+    }
+  }
 });
 
 test('each view has its title and its address, in any case, and a wrong one is said', async (t) => {

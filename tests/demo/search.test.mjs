@@ -10,9 +10,11 @@ import {
   eventually,
   figuresIn,
   hasError,
+  hasFocus,
   hasText,
   hasTexts,
   PHONE,
+  paste,
   press,
   scrollsSideways,
   startDemo,
@@ -23,7 +25,7 @@ import {
 const { visit, stop } = await startDemo();
 after(stop);
 
-const MODEL_FIELD = 'A model2vec model on Hugging Face';
+const MODEL_FIELD = 'A model2vec model’s name on Hugging Face, or its folder’s URL';
 
 const list = (page) => page.getByRole('list', { name: 'Matches' });
 const matches = (page) => list(page).locator('bdi');
@@ -45,7 +47,7 @@ test('it searches as one types, and keeps the text through a reload', async (t) 
   await hasText(matches(page).first(), 'Our flight leaves the airport at seven');
   assert.deepEqual(Object.keys(await figuresIn(page, 'Time of each step')), [
     'Embed 20 lines',
-    'Store as float32',
+    'Build the index',
     'Embed the query',
     'Find the nearest',
   ]);
@@ -75,26 +77,78 @@ test('100,000 pasted lines are searched from outside the field, and too many are
     { length: 100_000 },
     (_, i) => `${i === 87_654 ? 'horse' : 'money'} #${i}`,
   );
-  await page.evaluate((text) => navigator.clipboard.writeText(text), lines.join('\n'));
+  await storeAs(page, 'float32');
   await page.getByLabel('Your lines').selectText();
-  await page.keyboard.press('ControlOrMeta+V');
+  await paste(page, lines.join('\n'));
   await type(page, 'Search for', 'horses');
   await hasText(status(page, 'Summary'), /^Ranked 100,000 lines/);
   await hasText(matches(page).first(), 'horse #87654');
-  assert.equal(await page.getByLabel('Your lines').inputValue(), '');
+  assert.equal(await page.getByLabel('Your lines').inputValue(), '[Pasted text: 100,000 lines]\n');
 
   await press(page, 'Add 100,000 made-up lines');
   await hasError(page, 'Your lines', /200,000 different lines; this page searches up to 120,000/);
   await hasTexts(matches(page), []);
 });
 
+test('a long paste can be viewed, undone, replaced and removed, and outlasts a reload', async (t) => {
+  const page = await visitSearch(t, { permissions: ['clipboard-write'] });
+  const field = page.getByRole('textbox', { name: 'Your lines' });
+  const many = (word, count) => Array.from({ length: count }, (_, i) => `${word} #${i}`).join('\n');
+  const searches = (count) => hasText(status(page, 'Summary'), new RegExp(`^Searched ${count} `));
+  await field.selectText();
+  await paste(page, many('dog', 1100));
+  await searches('1,100');
+  await page.keyboard.press('ControlOrMeta+Z');
+  await searches('20');
+  await page.keyboard.press('ControlOrMeta+Shift+Z');
+  await searches('1,100');
+  await page.keyboard.press('ControlOrMeta+A');
+  await paste(page, many('cat', 1200));
+  await searches('1,200');
+  await paste(page, many('car', 1200));
+  await searches('2,400');
+
+  await page.reload();
+  await searches('2,400');
+  await page.getByRole('button', { name: 'View' }).last().click();
+  assert.match(await page.getByLabel('Its start').inputValue(), /^car #0\ncar #1\n/);
+  await page.getByRole('button', { name: 'Remove' }).first().dblclick();
+  await searches('1,200');
+  await press(page, 'Put back');
+  await searches('2,400');
+});
+
+test('a paste that cannot outlast a reload says so before and after', async (t) => {
+  const page = await visitSearch(t, { permissions: ['clipboard-write'] });
+  await page.getByLabel('Your lines').click();
+  await paste(page, 'a dog\n'.repeat(400_000));
+  await page.getByText('too long to outlast a reload').waitFor();
+  await hasText(page.getByRole('note', { name: 'Repeated lines' }), /399,999 lines/);
+  const asked = page.waitForEvent('dialog').then((dialog) => dialog.accept());
+  await Promise.all([asked, page.reload()]);
+  await page.getByText('too long to outlast the reload').waitFor();
+  await hasText(status(page, 'Summary'), /^Searched 2[01] lines/);
+});
+
+test('a line or a query that the model reads only in part is named', async (t) => {
+  const page = await visitSearch(t);
+  await type(page, 'Your lines', `${'a cat '.repeat(100)}\n${'a dog '.repeat(600)} airport`);
+  const note = page.getByRole('note', { name: 'Lines cut short' });
+  await hasTexts(note.locator('bdi'), [`${'a dog '.repeat(7).slice(0, 40)}…`]);
+  await type(page, 'Search for', 'dog '.repeat(900));
+  await hasText(status(page, 'Summary'), /query is longer than the model reads/);
+});
+
 test('a dropped text file adds its lines, which stay text and fit a phone', async (t) => {
   const page = await visitSearch(t, PHONE);
   const markup = `<img src=x onerror=alert(1)> doctor ${'w'.repeat(200)}`;
   await type(page, 'Your lines', '');
-  await drop(page, { 'wide.txt': Buffer.from('dog', 'utf16le') }, 'text/plain');
-  await hasText(page.getByRole('alert'), /wide\.txt is not text in UTF-8/);
-  await drop(page, { [markup]: `\ufeff${markup}\r\n` }, 'text/plain');
+  const wide = Buffer.from(`\ufeff${markup}\r\n`, 'utf16le');
+  await drop(page, { 'old.txt': Buffer.from('dog\ncafé', 'latin1'), [markup]: wide, empty: ' ' });
+  await hasText(
+    page.getByRole('alert'),
+    'old.txt was not added: line 2 is not text in UTF-8.\nempty was not added: it is empty.',
+  );
   await hasTexts(matches(page), [markup]);
   assert.equal(await page.locator('main img').count(), 0);
   assert.equal(await scrollsSideways(page), false);
@@ -160,8 +214,13 @@ test('a model is loaded by its address, behind a progress bar, and then ranks th
   await hasText(status(page, 'Model in use'), 'Using acme/tiny.');
   await hasTexts(scores(page), ['1.00', '0.60', '-1.00']);
   await hasTexts(matches(page), ['red', 'dog', 'blue']);
+  await storeAs(page, 'int8');
+  await page.reload();
+  await hasText(status(page, 'Model in use'), 'Using acme/tiny.');
+  assert.ok(await page.getByRole('radio', { name: 'int8' }).isChecked());
   await press(page, 'Back to the sample');
   await hasTexts(matches(page), ['red', 'blue', 'dog']);
+  assert.ok(await hasFocus(page.getByRole('form', { name: 'Model' })));
 });
 
 test('each format shows its size and how the ranking changes, and can be downloaded', async (t) => {
@@ -172,18 +231,19 @@ test('each format shows its size and how the ranking changes, and can be downloa
   await type(page, 'Search for', 'red');
   await hasTexts(scores(page), ['0.60', '0.38']);
   // Two rows of 16 values; the integers have a float32 scale for each row.
-  await hasTexts(page.locator('.formats b'), ['128 B', '40 B', '24 B', '4 B']);
+  const sizes = async () => (await page.locator('.formats b').allTextContents()).slice(1);
+  await eventually(sizes, ['128 B', '40 B', '24 B', '4 B']);
 
   // As int4, dog is (5, 7) and cat is (3, -7).
   await storeAs(page, 'int4');
   await hasTexts(scores(page), ['0.58', '0.39']);
   await storeAs(page, 'bits');
   await hasTexts(list(page).getByRole('listitem'), ['catup 10', 'dogdown 11']);
-  await hasText(status(page, 'Summary'), /bits finds 2, with 0 in the same place/);
+  await hasText(status(page, 'Summary'), /finds 2 of the 2 that float32 does, with 0 in the same/);
 
-  const index = await downloadBy(page.getByRole('button', { name: 'Download the index' }));
-  assert.equal(index.name, 'index.bits.safetensors');
-  assert.deepEqual([...index.bytes.subarray(-4)], [0b1100_0000, 0, 0b1000_0000, 0]);
+  const table = await downloadBy(page.getByRole('button', { name: 'Download the table' }));
+  assert.equal(table.name, 'vectors.bits.safetensors');
+  assert.deepEqual([...table.bytes.subarray(-4)], [0b1100_0000, 0, 0b1000_0000, 0]);
   const lines = await downloadBy(page.getByRole('button', { name: 'Download its lines' }));
   assert.equal(String(lines.bytes), 'dog\ncat\n');
 });
@@ -204,4 +264,13 @@ test('a wrong name or Cancel leaves the sample, even before that has arrived', a
   await type(page, 'Search for', 'live music');
   await hasText(matches(page).first(), 'The band played guitar and piano all night');
   await hasTexts(page.getByRole('alert'), []);
+});
+
+test('a folder on the page’s own host is loaded, by the address that Try again finds', async (t) => {
+  const page = await visitSearch(t, { expected: /404/ });
+  await load(page, '/models/mine/');
+  await hasError(page, MODEL_FIELD, /models\/mine/);
+  await type(page, MODEL_FIELD, '/demo/sample/?token=secret');
+  await press(page, 'Try again');
+  await hasText(status(page, 'Model in use'), /^Using http:.*\/demo\/sample\/\.$/);
 });

@@ -33,6 +33,7 @@ for (const [engine, openPage] of Object.entries({ Firefox: firefoxPage, WebKit: 
       sizes: ['242 kB', '136 kB'],
       unknown: 'puppy',
       match: 'Our flight leaves the airport at seven',
+      defined: 'hymeneal: a wedding hymn',
     });
     assert.match(times.join(), /^([\d.]+ [nµm]s,?){8}$/);
   });

@@ -3,35 +3,34 @@ import type { ResidentTensor, WasmGather } from 'wasm-gather';
 import type { StaticEmbedding } from 'wasm-gather/static-embedding';
 import { counted, formatCount } from '../common/format.js';
 import { type Job, pause } from '../common/job.js';
-import { FORMAT_NAMES, type Format } from './formats.js';
+import { linesOf } from '../common/text.js';
+import { TABLE_FORMATS, type TableFormat } from './formats.js';
+import { cutTexts } from './known-words.js';
+import { type Timed, timed } from './timed.js';
 
 /** Room for 100,000 lines and whatever was typed beside them. */
 const MAX_LINES = 120_000;
 const LINES_AT_ONCE = 4096;
 
-export interface Timed<T> {
-  value: T;
-  milliseconds: number;
-}
-
 export interface Corpus {
-  /** One for each row of an index. */
+  /** One for each row of a table. */
   lines: string[];
   /** Lines in which the model knows no word. A vector of zeros is near to nothing. */
   leftOut: string[];
+  /** Lines that are longer than the model reads. */
+  cut: string[];
+  /** How many lines were merged with an earlier one. */
+  repeats: number;
   embedMilliseconds: number;
-  indexes: Record<Format, Timed<ResidentTensor>>;
+  tables: Record<TableFormat, Timed<ResidentTensor>>;
 }
 
-export function timed<T>(step: () => T): Timed<T> {
-  const start = performance.now();
-  return { value: step(), milliseconds: performance.now() - start };
-}
-
-function distinctLines(text: string): string[] {
-  const lines = new Set(text.split(/[\r\n]/).map((line) => line.trim()));
-  lines.delete('');
-  if (lines.size <= MAX_LINES) return [...lines];
+function distinctLines(text: string): { distinct: string[]; repeats: number } {
+  const all = linesOf(text)
+    .map((line) => line.trim())
+    .filter(Boolean);
+  const lines = new Set(all);
+  if (lines.size <= MAX_LINES) return { distinct: [...lines], repeats: all.length - lines.size };
   const limit = `this page searches up to ${formatCount(MAX_LINES)}`;
   throw new Error(`That is ${counted(lines.size, 'different line')}; ${limit}.`);
 }
@@ -39,7 +38,7 @@ function distinctLines(text: string): string[] {
 async function embed(job: Job, model: StaticEmbedding, all: string[]) {
   const { dim } = model;
   const data = new Float32Array(all.length * dim);
-  const [lines, leftOut]: string[][] = [[], []];
+  const [lines, leftOut, cut]: string[][] = [[], [], []];
   let embedMilliseconds = 0;
   for (let first = 0; first < all.length; first += LINES_AT_ONCE) {
     job.onProgress({ loaded: first, total: all.length });
@@ -47,6 +46,7 @@ async function embed(job: Job, model: StaticEmbedding, all: string[]) {
     const some = all.slice(first, first + LINES_AT_ONCE);
     const { value: vectors, milliseconds } = timed(() => model.encode(some).data);
     embedMilliseconds += milliseconds;
+    cut.push(...cutTexts(model, some));
     for (const [i, line] of some.entries()) {
       const vector = vectors.subarray(i * dim, (i + 1) * dim);
       if (vector.some(Boolean)) data.set(vector, (lines.push(line) - 1) * dim);
@@ -54,7 +54,7 @@ async function embed(job: Job, model: StaticEmbedding, all: string[]) {
     }
   }
   const vectors = { shape: [lines.length, dim], data: data.subarray(0, lines.length * dim) };
-  return { lines, leftOut, embedMilliseconds, vectors };
+  return { lines, leftOut, cut, embedMilliseconds, vectors };
 }
 
 export async function buildCorpus(
@@ -63,12 +63,13 @@ export async function buildCorpus(
   model: StaticEmbedding,
   text: string,
 ): Promise<Corpus> {
-  const { vectors, ...embedded } = await embed(job, model, distinctLines(text));
+  const { distinct, repeats } = distinctLines(text);
+  const { vectors, ...embedded } = await embed(job, model, distinct);
   await pause(job);
   const float32 = timed(() => wg.tensor(vectors));
-  const indexes = FORMAT_NAMES.map((dtype) => [
+  const tables = TABLE_FORMATS.map((dtype) => [
     dtype,
     dtype === 'float32' ? float32 : timed(() => wg.tensor(wg.quantize(float32.value, { dtype }))),
   ]);
-  return { ...embedded, indexes: Object.fromEntries(indexes) };
+  return { ...embedded, repeats, tables: Object.fromEntries(tables) };
 }

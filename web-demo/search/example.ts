@@ -1,6 +1,6 @@
 // Something to search before the user pastes their own. The sample model knows these words.
 
-export const EXAMPLE_QUERY = 'something to eat for dinner';
+export const EXAMPLE_QUERY = 'food from the sea';
 
 export const EXAMPLE_LINES = `The doctor will see you at the hospital
 Cook the chicken with rice and cheese

@@ -1,4 +1,4 @@
-// Which words of a text a model knows. It leaves the others out of the text's vector.
+// What a model leaves out of a text's vector: unknown words, and all that is past its length.
 import type { StaticEmbedding } from 'wasm-gather/static-embedding';
 
 /** A private character. Of an unknown word, some tokenizers keep the mark that starts a word. */
@@ -19,4 +19,18 @@ export function markWords(model: StaticEmbedding, text: string): Piece[] {
     text: piece,
     unknown: i % 2 === 1 && unknown.includes(tokensOf(i)),
   }));
+}
+
+/** No model stops reading sooner, so shorter texts need no test. */
+const MIN_CUT_CHARACTERS = 64;
+
+/** The texts of which a model ignores a part: it takes no more tokens of one that is said twice. */
+export function cutTexts(model: StaticEmbedding, texts: string[]): string[] {
+  const long = texts.filter((text) => text.length >= MIN_CUT_CHARACTERS);
+  const once = model.tokenize(long).offsets;
+  const twice = model.tokenize(long.map((text) => `${text} ${text}`)).offsets;
+  return long.filter((_, i) => {
+    const tokens = once[i + 1] - once[i];
+    return tokens > 0 && tokens === twice[i + 1] - twice[i];
+  });
 }

@@ -1,43 +1,70 @@
-// The lines to search. A long text is held beside the field, which would take seconds to lay it out.
-import { useCallback, useEffect, useMemo, useState } from 'preact/hooks';
+// The field of lines to search, and the long texts that its markers stand for.
+import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { Field, FileChooser } from '../common/fields.js';
-import { counted } from '../common/format.js';
-import { useKept } from '../common/kept.js';
-import { useTask } from '../common/task.js';
-import { Problem } from '../common/widgets.js';
-import { EXAMPLE_LINES, madeUpLines } from './example.js';
+import { shortened } from '../common/format.js';
+import { readText } from '../common/text.js';
+import { Download, FleetingButton, Problem } from '../common/widgets.js';
+import { type Attachment, countLines, MADE_UP, PASTED, type useLines } from './attachments.js';
+import { madeUpLines } from './example.js';
 
 const MAX_INSERTED_CHARACTERS = 50_000;
 const MAX_INSERTED_LINES = 1000;
-const MAX_FILE_BYTES = 100e6;
-const MADE_UP = 'Made-up sentences';
+const MAX_VIEWED_CHARACTERS = 10_000;
 
-interface Attachment {
-  name: string;
-  text: string;
-  lines: number;
+const isLong = (text: string): boolean =>
+  text.length > MAX_INSERTED_CHARACTERS || countLines(text) > MAX_INSERTED_LINES;
+
+const endingLine = (text: string): string => (/(^|\n)$/.test(text) ? text : `${text}\n`);
+
+async function readLines(file: File): Promise<[name: string, text: string]> {
+  try {
+    const text = await readText(file);
+    if (!text.trim()) throw new Error('it is empty');
+    return [file.name, text];
+  } catch (cause) {
+    throw new Error(`${file.name} was not added: ${(cause as Error).message}.`);
+  }
 }
 
-function attachment(name: string, text: string): Attachment {
-  return { name, text, lines: text.trim().split(/\r\n?|\n/).length };
-}
-
-async function readText(file: File): Promise<Attachment> {
-  if (file.size > MAX_FILE_BYTES) throw new Error(`${file.name} is over this page’s 100 MB.`);
-  const text = await file.text();
-  if (/[\0\uFFFD]/.test(text))
-    throw new Error(`${file.name} is not text in UTF-8. Save it as that.`);
-  return attachment(file.name, text);
-}
-
-export function useLines() {
-  const [typed, setTyped] = useKept('lines', EXAMPLE_LINES);
-  const [attached, setAttached] = useState<Attachment[]>([]);
-  const text = useMemo(
-    () => [typed, ...attached.map(({ text }) => text)].join('\n'),
-    [typed, attached],
+function Viewer({ text }: { text: string }) {
+  const file = useMemo(() => new File([text], 'lines.txt'), [text]);
+  return (
+    <div class="stack">
+      <textarea
+        readOnly
+        rows={6}
+        aria-label="Its start"
+        value={shortened(text, MAX_VIEWED_CHARACTERS)}
+      />
+      <Download file={file} />
+    </div>
   );
-  return { typed, setTyped, attached, setAttached, text };
+}
+
+interface AttachedProps {
+  attachment: Attachment;
+  isUsed: boolean;
+  isKept: boolean;
+  onToggle(): void;
+}
+
+/** A removed text keeps its row, so that it can be put back. */
+function Attached({ attachment: { marker, text }, isUsed, isKept, onToggle }: AttachedProps) {
+  const [viewing, setViewing] = useState(false);
+  return (
+    <li>
+      <bdi class={isUsed ? undefined : 'removed'}>{marker.slice(1, -1)}</bdi>
+      {text && (
+        <button type="button" aria-expanded={viewing} onClick={() => setViewing(!viewing)}>
+          View
+        </button>
+      )}
+      <FleetingButton onClick={onToggle}>{isUsed ? 'Remove' : 'Put back'}</FleetingButton>
+      {!text && <p class="notice">This was too long to outlast the reload. Add it again.</p>}
+      {!isKept && <p class="quiet">This is too long to outlast a reload.</p>}
+      {text && viewing && <Viewer text={text} />}
+    </li>
+  );
 }
 
 type LinesProps = ReturnType<typeof useLines> & {
@@ -45,30 +72,41 @@ type LinesProps = ReturnType<typeof useLines> & {
   error: Error | undefined;
 };
 
-export function Lines({ typed, setTyped, attached, setAttached, dropped, error }: LinesProps) {
-  const attach = useCallback(
-    (...more: Attachment[]) => setAttached((earlier) => [...earlier, ...more]),
-    [setAttached],
-  );
-  const reading = useTask<Attachment[]>();
-  const { run, value: read } = reading;
-  const openFiles = useCallback(
-    (files: File[]) => run(() => Promise.all(files.map(readText))),
-    [run],
-  );
-  useEffect(() => dropped && openFiles(dropped), [dropped, openFiles]);
-  useEffect(() => read && attach(...read), [read, attach]);
+export function Lines(props: LinesProps) {
+  const { typed, setTyped, attachments, used, unkept, hold, dropped, error } = props;
+  const [unread, setUnread] = useState<Error>();
+  const append = (markers: string) => setTyped(endingLine(typed) + markers);
 
-  function divertLong(event: Event, text: string | null | undefined) {
-    const pasted = attachment('Pasted text', text ?? '');
-    if (pasted.text.length <= MAX_INSERTED_CHARACTERS && pasted.lines <= MAX_INSERTED_LINES) return;
+  // Reading takes time, in which the field may change.
+  const attach = useRef<(texts: [string, string][]) => void>(null);
+  attach.current = (texts) => append(hold(texts));
+  const [openFiles] = useState(() => async (files: File[]) => {
+    const read = await Promise.allSettled(files.map(readLines));
+    const texts = read.flatMap((one) => (one.status === 'fulfilled' ? [one.value] : []));
+    const failures = read.flatMap((one) => (one.status === 'rejected' ? one.reason.message : []));
+    setUnread(failures.length > 0 ? new Error(failures.join('\n')) : undefined);
+    if (texts.length > 0) attach.current?.(texts);
+  });
+  useEffect(() => void (dropped && openFiles(dropped)), [dropped, openFiles]);
+
+  function holdIfLong(event: Event, text: string | null | undefined) {
+    if (!text || !isLong(text)) return;
     event.preventDefault();
-    const field = event.currentTarget as HTMLTextAreaElement;
-    field.setRangeText('');
-    setTyped(field.value);
-    attach(pasted);
+    const { value, selectionStart } = event.currentTarget as HTMLTextAreaElement;
+    const before = value.slice(0, selectionStart);
+    const lineBreak = endingLine(before).slice(before.length);
+    // This is the only way to edit a field that the user can undo.
+    document.execCommand('insertText', false, lineBreak + hold([[PASTED, text]]));
   }
 
+  function toggle(attachment: Attachment) {
+    const { marker } = attachment;
+    if (used.includes(attachment))
+      setTyped(typed.replaceAll(`${marker}\n`, '').replaceAll(marker, ''));
+    else append(`${marker}\n`);
+  }
+
+  const listed = attachments.filter((one) => one.text || used.includes(one));
   return (
     <section class="card stack" aria-label="Lines">
       <Field
@@ -82,41 +120,35 @@ export function Lines({ typed, setTyped, attached, setAttached, dropped, error }
             spellcheck={false}
             placeholder="Type or paste up to 100,000 lines"
             value={typed}
-            onPaste={(event) => divertLong(event, event.clipboardData?.getData('text'))}
-            onBeforeInput={(event) => divertLong(event, event.data)}
+            onPaste={(event) => holdIfLong(event, event.clipboardData?.getData('text'))}
+            onBeforeInput={(event) => holdIfLong(event, event.data)}
             onInput={(event) => setTyped(event.currentTarget.value)}
           />
         )}
       />
-      {attached.length > 0 && (
-        <ul class="attachments" aria-label="Also searched">
-          {attached.map((one) => (
-            <li key={one}>
-              <bdi>
-                {one.name} <span class="quiet">{counted(one.lines, 'line')}</span>
-              </bdi>
-              <button
-                type="button"
-                onClick={() => setAttached(attached.filter((other) => other !== one))}
-              >
-                Remove
-              </button>
-            </li>
+      {listed.length > 0 && (
+        <ul class="attachments" aria-label="Long texts">
+          {listed.map((one) => (
+            <Attached
+              key={one.marker}
+              attachment={one}
+              isUsed={used.includes(one)}
+              isKept={!unkept.includes(one)}
+              onToggle={() => toggle(one)}
+            />
           ))}
         </ul>
       )}
-      <Problem error={reading.error} />
+      <Problem error={unread} />
       <div class="inline">
         <FileChooser look="button" onChoose={openFiles}>
           Add a text file
         </FileChooser>
-        <button
-          type="button"
-          disabled={attached.some(({ name }) => name === MADE_UP)}
-          onClick={() => attach(attachment(MADE_UP, madeUpLines()))}
-        >
-          Add 100,000 made-up lines
-        </button>
+        {!attachments.some(({ name }) => name === MADE_UP) && (
+          <FleetingButton onClick={() => append(hold([[MADE_UP, madeUpLines()]]))}>
+            Add 100,000 made-up lines
+          </FleetingButton>
+        )}
       </div>
     </section>
   );

@@ -1,9 +1,13 @@
 // The matches of a query, what the model made of its words, and how long each step took.
 import { counted, formatMilliseconds } from '../common/format.js';
-import { type Entry, Hits } from '../common/hits.js';
+import { type Entry, Hits, scoreOf } from '../common/hits.js';
 import { Figures } from '../common/widgets.js';
 import type { Piece } from './known-words.js';
-import type { Indexed, Match, Ranking } from './worker.js';
+import type { Baseline, Found, Subject } from './search.js';
+import type { Embedded, SomeLines } from './worker.js';
+
+/** An index of no more rows than this has no lists to choose from. */
+const MAX_READ_WHOLE = 1024;
 
 function Marked({ pieces }: { pieces: Piece[] }) {
   return [...pieces.entries()].map(([place, { text, unknown }]) =>
@@ -17,77 +21,127 @@ function Marked({ pieces }: { pieces: Piece[] }) {
   );
 }
 
-/** How a match has moved from its place by float32 vectors. */
-function moveOf({ exactRank }: Match, rank: number): string {
-  if (exactRank === undefined) return 'new';
-  if (exactRank === rank) return '';
-  return exactRank > rank ? `up ${exactRank - rank}` : `down ${rank - exactRank}`;
+const hasUnknown = (pieces: Piece[]): boolean => pieces.some(({ unknown }) => unknown);
+
+const countOf = ({ store, own }: Subject): number =>
+  typeof store === 'string' ? (own?.lines ?? 0) : store.index.rows;
+
+/** How a match has moved from its place in the baseline. */
+function moveOf(baseline: Baseline, id: number, rank: number): string {
+  const before = baseline.ids.indexOf(id);
+  if (before < 0) return 'new';
+  if (before === rank) return '';
+  return before > rank ? `up ${before - rank}` : `down ${rank - before}`;
 }
 
-function entriesOf({ format, matches }: Ranking, dim: number): Entry[] {
-  return matches.map((match, rank) => ({
-    id: match.id,
-    title: <Marked pieces={match.line} />,
-    note: moveOf(match, rank),
-    ...(format === 'bits'
-      ? { share: 1 - (2 * match.score) / dim, score: String(match.score) }
-      : { share: match.score, score: match.score.toFixed(2) }),
+function entriesOf({ subject, metric, hits, lines, baseline }: Found): Entry[] {
+  return hits.value.map(({ id, score }, rank) => ({
+    id,
+    title: <Marked pieces={lines[rank]} />,
+    note: baseline && moveOf(baseline, id, rank),
+    ...scoreOf(metric, score, subject.model.dim),
   }));
 }
 
-function summarise({ format, query, matches }: Ranking, { lines, dim }: Indexed): string {
-  if (lines === 0) return 'There are no lines to search. Type or paste some under “Your lines”.';
-  if (!query.some(({ text }) => text.trim())) return `Type to search ${counted(lines, 'line')}.`;
-  if (matches.length === 0) return 'This model knows none of those words.';
-  const metric = format === 'bits' ? `how many of ${dim} bits differ` : 'cosine similarity';
-  const ranked = `Ranked ${counted(lines, 'line')} by ${metric}.`;
-  if (format === 'float32') return ranked;
-  const kept = matches.filter(({ exactRank }) => exactRank !== undefined).length;
-  const still = matches.filter(({ exactRank }, rank) => exactRank === rank).length;
-  return `${ranked} Of float32’s best ${matches.length}, ${format} finds ${kept}, with ${still} in the same place.`;
+function compare({ hits }: Found, { name, ids }: Baseline): string {
+  const kept = hits.value.filter(({ id }) => ids.includes(id)).length;
+  const still = hits.value.filter(({ id }, rank) => ids[rank] === id).length;
+  return `This finds ${kept} of the ${ids.length} that ${name} does, with ${still} in the same place.`;
 }
 
-function LeftOut({ count, first }: Indexed['leftOut']) {
+function summarise(found: Found): string {
+  const { subject, query, metric, lines, baseline } = found;
+  const count = counted(countOf(subject), 'line');
+  if (countOf(subject) === 0)
+    return 'There are no lines to search. Type or paste some under “Your lines”.';
+  if (!query.pieces.some(({ text }) => text.trim())) return `Type to search ${count}.`;
+  if (!query.vector) return 'This model knows none of those words.';
+  const measure = {
+    cosine: 'cosine similarity',
+    dot: 'dot product',
+    l2: 'squared distance',
+    hamming: `how many of ${subject.model.dim} bits differ`,
+  }[metric];
+  const isIndex = typeof subject.store !== 'string';
+  const isSmall = isIndex && countOf(subject) <= MAX_READ_WHOLE;
+  return [
+    `${isIndex ? 'Searched' : 'Ranked'} ${count} by ${measure}.`,
+    isSmall
+      ? 'So few are all read: try the whole dictionary.'
+      : baseline && compare(found, baseline),
+    query.isCut && 'The query is longer than the model reads, so some of it is ignored.',
+    lines.some(hasUnknown) && 'The model does not know the marked words.',
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+function Named({ label, lines, children }: { label: string; lines: SomeLines; children: string }) {
+  const { count, first } = lines;
+  if (count === 0) return null;
   return (
-    <p class="quiet" role="note" aria-label="Lines left out">
-      Left out, for having no word that the model knows:{' '}
+    <p class="quiet" role="note" aria-label={label}>
+      {children}{' '}
       {[...first.entries()].map(([place, pieces]) => (
         <bdi key={place}>
           {place > 0 && '; '}
           <Marked pieces={pieces} />
         </bdi>
       ))}
-      {count > first.length && `; and ${counted(count - first.length, 'more line')}`}.
+      {count > first.length && `; and ${counted(count - first.length, 'more line')}`}
     </p>
   );
 }
 
-export function Results({ ranking, indexed }: { ranking: Ranking; indexed: Indexed }) {
-  const { format, query, matches } = ranking;
-  const steps = {
-    [`Embed ${counted(indexed.lines, 'line')}`]: formatMilliseconds(indexed.embedMilliseconds),
-    [`Store as ${format}`]: formatMilliseconds(indexed.indexes[format].milliseconds),
-    'Embed the query': formatMilliseconds(ranking.embedMilliseconds),
-    'Find the nearest': formatMilliseconds(ranking.searchMilliseconds),
-  };
+/** What is not searched just as it was given. */
+function Losses({ leftOut, cut, repeats }: Embedded) {
   return (
     <>
-      {query.some(({ unknown }) => unknown) && (
+      <Named label="Lines left out" lines={leftOut}>
+        Left out, for having no word that the model knows:
+      </Named>
+      <Named label="Lines cut short" lines={cut}>
+        Longer than the model reads, and so searched only in part:
+      </Named>
+      {repeats > 0 && (
+        <p class="quiet" role="note" aria-label="Repeated lines">
+          Left out, for being the same as an earlier one: {counted(repeats, 'line')}
+        </p>
+      )}
+    </>
+  );
+}
+
+function stepsOf({ subject: { store, own }, query, hits }: Found): Record<string, string> {
+  const storing = typeof store === 'string' ? `Store as ${store}` : 'Build the index';
+  return {
+    ...(own && {
+      [`Embed ${counted(own.lines, 'line')}`]: formatMilliseconds(own.embedMilliseconds),
+      [storing]: formatMilliseconds(own.storeMilliseconds),
+    }),
+    'Embed the query': formatMilliseconds(query.milliseconds),
+    'Find the nearest': formatMilliseconds(hits.milliseconds),
+  };
+}
+
+export function Results({ found }: { found: Found }) {
+  const { subject, query, hits } = found;
+  return (
+    <>
+      {hasUnknown(query.pieces) && (
         <p class="unknown" role="note" aria-label="Unknown words">
           The model does not know the marked words, and leaves them out:{' '}
           <bdi>
-            <Marked pieces={query} />
+            <Marked pieces={query.pieces} />
           </bdi>
         </p>
       )}
-      <Hits label="Matches" entries={entriesOf(ranking, indexed.dim)} />
       <p class="quiet" role="status" aria-label="Summary">
-        {summarise(ranking, indexed)}
-        {matches.some(({ line }) => line.some(({ unknown }) => unknown)) &&
-          ' The model does not know the marked words.'}
+        {summarise(found)}
       </p>
-      {indexed.leftOut.count > 0 && <LeftOut {...indexed.leftOut} />}
-      {matches.length > 0 && <Figures label="Time of each step" of={steps} />}
+      <Hits label="Matches" entries={entriesOf(found)} />
+      {subject.own && <Losses {...subject.own} />}
+      {hits.value.length > 0 && <Figures label="Time of each step" of={stepsOf(found)} />}
     </>
   );
 }

@@ -1,142 +1,137 @@
-// Search: the user's own lines, ranked by meaning as they type.
-import type { Remote } from 'comlink';
-import { useMemo, useState } from 'preact/hooks';
+// Search: lines of text, ranked by meaning as the user types.
+import { useEffect, useRef } from 'preact/hooks';
 import { Activity } from '../common/activity.js';
-import { download } from '../common/download.js';
 import { TextField } from '../common/fields.js';
-import { formatBytes, formatCount } from '../common/format.js';
-import type { Job } from '../common/job.js';
-import { useKept } from '../common/kept.js';
-import { useLatest, useTask } from '../common/task.js';
-import { Outcome, Problem } from '../common/widgets.js';
+import { counted, formatBytes } from '../common/format.js';
+import { useKept, useKeptChoice } from '../common/kept.js';
+import { Opener, useOpening } from '../common/opener.js';
+import { sampleUrl } from '../common/sample.js';
+import { nameOf } from '../common/source.js';
+import { useLatest } from '../common/task.js';
+import { useLines } from './attachments.js';
 import { EXAMPLE_QUERY } from './example.js';
-import { FORMAT_NAMES, FORMATS, type Format } from './formats.js';
-import { Lines, useLines } from './lines.js';
-import { type Model, ModelPicker, useModels } from './model-picker.js';
-import { Results } from './results.js';
-import type { Indexed, SearchService } from './worker.js';
+import { IndexFile, openOwnIndex, openSampleIndex, SAMPLE_INDEX } from './index-file.js';
+import { Lines } from './lines.js';
+import { ModelPicker, useModels } from './model-picker.js';
+import { OwnLines, useOwnLines } from './own-lines.js';
+import type { WatchedIndex } from './watched-index.js';
 
-/** Lines that a model's Worker has embedded. */
-type Index = Indexed & Pick<Model, 'worker'>;
+const COLLECTIONS = {
+  lines: 'Your lines',
+  sample: 'A whole dictionary',
+  file: 'An index file',
+};
+const COLLECTION_NAMES = Object.keys(COLLECTIONS) as (keyof typeof COLLECTIONS)[];
 
-interface FormatsProps {
-  index: Index | undefined;
-  format: Format;
-  onChoose(format: Format): void;
-}
-
-function Formats({ index, format, onChoose }: FormatsProps) {
+function AboutSample({ watched }: { watched: WatchedIndex | undefined }) {
   return (
-    <fieldset class="formats">
-      <legend>Store the index as</legend>
-      {FORMAT_NAMES.map((name) => (
-        <label key={name}>
-          <input
-            type="radio"
-            name="format"
-            checked={name === format}
-            onChange={() => onChoose(name)}
-          />
-          <code>{name}</code>
-          <b>{index ? formatBytes(index.indexes[name].bytes) : '…'}</b>
-          <small>{FORMATS[name]}</small>
-        </label>
-      ))}
-    </fieldset>
+    <section class="card stack about-sample" aria-label="About the dictionary">
+      <h3>A search is three gathers</h3>
+      <p>
+        The dictionary is one static file, and no server searches it. Its rows are clustered into
+        lists. This page gathers the lists nearest your query, then the rows that look best in them,
+        and then the text of the winners. The marks show where those lie in the file.
+      </p>
+      <p>More effort gathers more lists, and misses fewer of the best rows.</p>
+      {watched && typeof watched.source !== 'string' && (
+        <p class="notice" role="note">
+          This host does not serve ranges, so all {formatBytes(watched.index.size)} were downloaded.
+          The marks show what a search reads of that copy.
+        </p>
+      )}
+      <p class="quiet">
+        The definitions are from Princeton University’s WordNet, under{' '}
+        <a href={sampleUrl('wordnet-licence.txt')}>its licence</a>, and the vectors from the small
+        sample model. You can{' '}
+        <a href={sampleUrl(SAMPLE_INDEX)} download>
+          download the index
+        </a>
+        .
+      </p>
+    </section>
   );
 }
 
-/** The files are made only when they are asked for. */
-function Downloads({ index, format }: Omit<FormatsProps, 'onChoose'>) {
-  const saving = useTask<void>();
-  const save = (make: (service: Remote<SearchService>) => Promise<File>) => () =>
-    index && saving.run(async () => download(await index.worker.call(make)));
-  const disabled = !index?.lines;
+function AboutFile({ watched: { index, source } }: { watched: WatchedIndex }) {
   return (
-    <>
-      <div class="inline">
-        <button
-          type="button"
-          class="download"
-          disabled={disabled}
-          onClick={save((service) => service.saveIndex(format))}
-        >
-          Download the index
-        </button>
-        <button
-          type="button"
-          class="download"
-          disabled={disabled}
-          onClick={save((service) => service.saveLines())}
-        >
-          Download its lines
-        </button>
-      </div>
-      <Problem error={saving.error} />
-    </>
+    <p class="file-name" role="status" aria-label="Index">
+      <bdi>{nameOf(source)}</bdi>{' '}
+      <small>
+        {counted(index.rows, 'row')} of {counted(index.width, 'number')}
+      </small>
+    </p>
   );
 }
 
-function useSearch(model: Model | undefined, text: string, format: Format, query: string) {
-  const indexing = useLatest(
-    useMemo(() => {
-      if (!model) return undefined;
-      const { worker } = model;
-      return async (job: Job): Promise<Index> => ({
-        ...(await worker.call((service) => service.index(job, text))),
-        worker,
-      });
-    }, [model, text]),
-  );
-  const index = indexing.status === 'done' ? indexing.value : undefined;
-  const searching = useLatest(
-    useMemo(() => {
-      if (!index) return undefined;
-      return async (job: Job) => ({
-        indexed: index,
-        ranking: await index.worker.call((service) => service.search(job, format, query)),
-      });
-    }, [index, format, query]),
-  );
-  // The last matches stay, as out of date, while new lines are embedded.
-  const waiting = searching.status === 'cancelled' && (index || indexing.status === 'busy');
-  return {
-    indexing,
-    index,
-    searching: waiting ? { ...searching, status: 'busy' as const } : searching,
-  };
+interface SearchViewProps {
+  droppedTexts: File[] | undefined;
+  droppedIndex: File[] | undefined;
 }
 
-export function SearchView({ dropped }: { dropped: File[] | undefined }) {
+export function SearchView({ droppedTexts, droppedIndex }: SearchViewProps) {
+  const [collection, setCollection] = useKeptChoice('collection', COLLECTION_NAMES);
+  const [query, setQuery] = useKept('query', EXAMPLE_QUERY);
   const models = useModels();
   const lines = useLines();
-  const [query, setQuery] = useKept('query', EXAMPLE_QUERY);
-  const [format, setFormat] = useState<Format>('float32');
-  const { indexing, index, searching } = useSearch(models.inUse, lines.text, format, query);
+  const own = useOwnLines(models.inUse, lines.text);
+  const file = useOpening('index URL', droppedIndex, openOwnIndex);
+  // The sample is opened when it is first chosen, and then stays open.
+  const wantsSample = useRef(false);
+  wantsSample.current ||= collection === 'sample';
+  const sample = useLatest(wantsSample.current ? openSampleIndex : undefined);
+  useEffect(() => () => file.value?.index.close(), [file.value]);
+  useEffect(() => droppedTexts && setCollection('lines'), [droppedTexts, setCollection]);
+  useEffect(() => droppedIndex && setCollection('file'), [droppedIndex, setCollection]);
+  const watched = { lines: undefined, sample: sample.value, file: file.value }[collection];
 
   return (
-    <div class="columns">
-      <section class="card stack" aria-label="Search">
-        <TextField label="Search for" kind="prose" value={query} onInput={setQuery} />
-        <Formats index={index} format={format} onChoose={setFormat} />
-        {models.inUse ? (
-          <Activity
-            task={indexing}
-            doing="Embedding the lines"
-            formatProgress={({ loaded }) => formatCount(loaded)}
-            errorInField
+    <>
+      <fieldset class="segments prose" aria-label="What to search">
+        {COLLECTION_NAMES.map((name) => (
+          <button
+            key={name}
+            type="button"
+            aria-pressed={name === collection}
+            onClick={() => setCollection(name)}
+          >
+            {COLLECTIONS[name]}
+          </button>
+        ))}
+      </fieldset>
+      {collection === 'file' && (
+        <section class="card stack" aria-label="Open an index">
+          <Opener
+            opening={file}
+            extensions={['.safetensors']}
+            exampleUrl="https://…/index.safetensors"
           />
-        ) : (
+        </section>
+      )}
+      <div class="columns">
+        <section class="card stack" aria-label="Search">
+          {collection === 'file' && watched && <AboutFile watched={watched} />}
+          <TextField label="Search for" kind="prose" value={query} onInput={setQuery} />
           <Activity task={models.sample} doing="Loading the sample model" />
-        )}
-        <Problem error={searching.error} />
-        <Outcome task={searching}>{(found) => <Results {...found} />}</Outcome>
-        <Downloads index={index} format={format} />
-      </section>
-      <div class="stack">
-        <Lines {...lines} dropped={dropped} error={indexing.error} />
-        <ModelPicker {...models} />
+          {collection === 'lines' && models.inUse && <OwnLines {...own} query={query} />}
+          {collection === 'sample' && <Activity task={sample} doing="Opening the index" />}
+          {watched && <IndexFile watched={watched} models={models} query={query} />}
+          {collection === 'file' && !watched && (
+            <p class="placeholder">
+              Open an index that this page, <code>buildIndex</code> or the command has built.
+            </p>
+          )}
+        </section>
+        <div class="stack">
+          <div hidden={collection !== 'lines'}>
+            <Lines {...lines} dropped={droppedTexts} error={own.embedding.error} />
+          </div>
+          {collection === 'sample' ? (
+            <AboutSample watched={watched} />
+          ) : (
+            <ModelPicker {...models} />
+          )}
+        </div>
       </div>
-    </div>
+    </>
   );
 }

@@ -1,115 +1,119 @@
-// Holds one model and the lines that it has embedded, and ranks them against a query.
+// Holds one model and the lines that it has embedded.
+import * as tokenizers from '@huggingface/tokenizers';
 import { init, type WasmGather } from 'wasm-gather';
 import {
   loadStaticEmbedding,
   type ModelSource,
   type StaticEmbedding,
 } from 'wasm-gather/static-embedding';
-import { bytesOf } from '../common/bytes.js';
+import { BITS_METADATA, bytesOf } from '../common/bytes.js';
+import { shortened } from '../common/format.js';
 import { type Job, pause, serve } from '../common/job.js';
 import { type Hit, hitsOf } from '../common/ranking.js';
-import { buildCorpus, type Corpus, timed } from './corpus.js';
-import { FORMAT_NAMES, type Format } from './formats.js';
-import { markWords, type Piece } from './known-words.js';
+import { buildCorpus, type Corpus } from './corpus.js';
+import { MATCHES, MAX_SHOWN_CHARACTERS, TABLE_FORMATS, type TableFormat } from './formats.js';
+import { cutTexts, markWords, type Piece } from './known-words.js';
+import { type Timed, timed, timedAsync } from './timed.js';
 
-const MATCHES = 8;
-const LEFT_OUT_NAMED = 5;
-const MAX_SHOWN_CHARACTERS = 300;
+const LINES_NAMED = 3;
+const MAX_NAMED_CHARACTERS = 40;
 
-export interface Indexed {
+/** Lines that something befell, and the start of the first few. */
+export interface SomeLines {
+  count: number;
+  first: Piece[][];
+}
+
+export interface Embedded extends Pick<Corpus, 'repeats' | 'embedMilliseconds'> {
   lines: number;
-  dim: number;
-  embedMilliseconds: number;
-  indexes: Record<Format, { bytes: number; milliseconds: number }>;
-  leftOut: { count: number; first: Piece[][] };
+  /** The bytes of each. */
+  tables: Record<TableFormat, Timed<number>>;
+  leftOut: SomeLines;
+  cut: SomeLines;
 }
 
-export interface Match extends Hit {
-  line: Piece[];
-  /** Its place by float32 vectors, from 0. Nothing if it is not among their matches. */
-  exactRank: number | undefined;
+export interface Query {
+  /** Nothing if the model knows none of its tokens. */
+  vector: Float32Array | undefined;
+  pieces: Piece[];
+  isCut: boolean;
+  milliseconds: number;
 }
 
-export interface Ranking {
-  format: Format;
-  query: Piece[];
-  /** None if the model knows no token of the query. */
-  matches: Match[];
-  embedMilliseconds: number;
-  searchMilliseconds: number;
-}
-
-// The page loads a model, and then has it embed some lines, before it asks for anything else.
+// The page loads a model before it asks for anything else, and has it embed lines before it uses them.
 let wg: WasmGather;
 let model: StaticEmbedding;
 let corpus: Corpus;
 
-const shown = (line: string): Piece[] =>
-  markWords(
-    model,
-    line.length > MAX_SHOWN_CHARACTERS ? `${line.slice(0, MAX_SHOWN_CHARACTERS)}…` : line,
-  );
+const shown = (line: string, length = MAX_SHOWN_CHARACTERS): Piece[] =>
+  markWords(model, shortened(line, length));
 
-function nearest(format: Format, query: Float32Array): Hit[] {
-  const index = corpus.indexes[format].value;
-  return hitsOf(
-    format === 'bits'
-      ? wg.nearest(index, wg.quantize(query, { dtype: 'bits' }), { k: MATCHES, metric: 'hamming' })
-      : wg.nearest(index, query, { k: MATCHES }),
-  );
-}
+const named = (lines: string[]): SomeLines => ({
+  count: lines.length,
+  first: lines.slice(0, LINES_NAMED).map((line) => shown(line, MAX_NAMED_CHARACTERS)),
+});
 
 const service = {
-  async load(job: Job, source: ModelSource): Promise<void> {
+  /** Gives the length of the model's vectors. */
+  async load(job: Job, source: ModelSource): Promise<number> {
     wg = await init();
-    model = await loadStaticEmbedding(wg, source, { ...job });
+    model = await loadStaticEmbedding(wg, source, { ...job, tokenizers });
+    return model.dim;
   },
 
-  async index(job: Job, text: string): Promise<Indexed> {
+  async embedQuery(job: Job, text: string): Promise<Query> {
+    // Queries that were typed over while this one waited end here.
+    await pause(job);
+    const { value, milliseconds } = timed(() => model.encode(text).data);
+    const vector = value.some(Boolean) ? value : undefined;
+    return { vector, pieces: shown(text), isCut: cutTexts(model, [text]).length > 0, milliseconds };
+  },
+
+  async embedLines(job: Job, text: string): Promise<Embedded> {
     const built = await buildCorpus(job, wg, model, text);
-    for (const { value } of Object.values(corpus?.indexes ?? {})) value.dispose();
+    for (const { value } of Object.values(corpus?.tables ?? {})) value.dispose();
     corpus = built;
-    const { lines, leftOut, embedMilliseconds } = corpus;
-    const indexes = FORMAT_NAMES.map((format) => {
-      const { value, milliseconds } = corpus.indexes[format];
-      return [format, { bytes: bytesOf(value), milliseconds }];
+    const { lines, leftOut, cut, repeats, embedMilliseconds } = corpus;
+    const tables = TABLE_FORMATS.map((format) => {
+      const { value, milliseconds } = corpus.tables[format];
+      return [format, { value: bytesOf(value), milliseconds }];
     });
     return {
       lines: lines.length,
-      dim: model.dim,
+      repeats,
       embedMilliseconds,
-      indexes: Object.fromEntries(indexes),
-      leftOut: { count: leftOut.length, first: leftOut.slice(0, LEFT_OUT_NAMED).map(shown) },
+      tables: Object.fromEntries(tables),
+      leftOut: named(leftOut),
+      cut: named(cut),
     };
   },
 
-  async search(job: Job, format: Format, query: string): Promise<Ranking> {
-    // Queries that were typed over while this one waited end here.
-    await pause(job);
-    const vector = timed(() => model.encode(query).data);
-    const hits = timed(() => (vector.value.some(Boolean) ? nearest(format, vector.value) : []));
-    const isExact = format === 'float32' || hits.value.length === 0;
-    const exact = isExact ? hits.value : nearest('float32', vector.value);
-    const exactRanks = new Map(exact.map(({ id }, rank) => [id, rank]));
-    return {
-      format,
-      query: shown(query),
-      matches: hits.value.map((hit) => ({
-        ...hit,
-        line: shown(corpus.lines[hit.id]),
-        exactRank: exactRanks.get(hit.id),
-      })),
-      embedMilliseconds: vector.milliseconds,
-      searchMilliseconds: hits.milliseconds,
-    };
+  /** The index holds the lines too, and names the model that a query needs. */
+  buildIndex: (job: Job, modelName: string): Promise<Timed<File>> =>
+    timedAsync(async () => {
+      const options = { records: corpus.lines, metadata: { model: modelName }, ...job };
+      const bytes = await wg.buildIndex(corpus.tables.float32.value, options);
+      return new File([bytes], 'index.safetensors');
+    }),
+
+  nearest(format: TableFormat, vector: Float32Array): Timed<Hit[]> {
+    const [query, metric] =
+      format === 'bits'
+        ? [wg.quantize(vector, { dtype: 'bits' }), 'hamming' as const]
+        : [vector, 'cosine' as const];
+    const table = corpus.tables[format].value;
+    return timed(() => hitsOf(wg.nearest(table, query, { k: MATCHES, metric })));
   },
 
-  saveIndex(format: Format): File {
-    const bytes = wg.save({ vectors: corpus.indexes[format].value }, { format: 'safetensors' });
-    return new File([bytes], `index.${format}.safetensors`);
+  markLines: (ids: number[]): Piece[][] => ids.map((id) => shown(corpus.lines[id])),
+
+  saveTable(format: TableFormat): File {
+    const metadata = format === 'bits' ? BITS_METADATA : undefined;
+    const bytes = wg.save({ vectors: corpus.tables[format].value }, { metadata });
+    return new File([bytes], `vectors.${format}.safetensors`);
   },
 
-  /** In the order of the index's rows. */
+  /** In the order of a table's rows. */
   saveLines: (): File => new File([`${corpus.lines.join('\n')}\n`], 'lines.txt'),
 };
 

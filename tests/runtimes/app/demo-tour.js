@@ -48,8 +48,18 @@ export async function tour() {
   await type(/^Search for/, 'puppy travel by plane');
   seen.unknown = (await find('mark')).textContent;
   (await find('label', /^int8/)).click();
-  await find('p', /int8 finds/);
+  await find('p', /that float32 does/);
   [seen.match] = texts('.hits bdi');
+  const lines = (await find('label', /^Your lines/)).control;
+  lines.focus();
+  lines.dispatchEvent(
+    new InputEvent('beforeinput', { data: 'a horse\n'.repeat(2000), cancelable: true }),
+  );
+  await find('p', /earlier one: 1,999 lines/);
+  await press(/^A whole dictionary/);
+  await type(/^Search for/, 'music for a wedding');
+  seen.defined = (await find('.hits bdi', /hymn/)).textContent;
+  await find('[role=status]', /^Read \d+ kB of 26/);
 
   location.hash = 'speed';
   await press(/^Run/);
