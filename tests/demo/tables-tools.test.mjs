@@ -236,7 +236,7 @@ test('a split says what the new model still needs, and notices a changed or cut 
   await hasText(alert, /^tiny\.onnx has changed since it was opened/);
   await press(page, 'Quantise');
   await hasText(
-    page.getByRole('region', { name: 'Make it smaller' }).getByRole('alert'),
+    page.getByRole('form', { name: 'Make it smaller' }).getByRole('alert'),
     /has changed/,
   );
 });

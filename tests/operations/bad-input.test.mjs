@@ -241,15 +241,16 @@ test('each broken StableHLO constraint is named', () => {
   );
 });
 
-test('check finds what a call would, in a table too large to make', () => {
-  const table = { dtype: 'float16', shape: [2 ** 33, 4096] };
-  const bags = (offsets) => wg.check('embeddingBag', table, [2 ** 32, 1, 2], { offsets });
+test('check finds what a call would, with no memory for the table', () => {
+  const table = { dtype: 'float16', shape: [128256, 4096] };
+  const bags = (offsets) => wg.check('embeddingBag', table, [128255, 1, 2], { offsets });
   assert.deepEqual(bags([0, 1]), { dtype: 'float32', shape: [2, 4096] });
   assert.throws(() => bags([0, 4]), /offset 4 at position 1/);
   assert.throws(() => wg.check('gather', table, [4096], { axis: 1 }), /index 4096 .* out of/);
   assert.throws(() => wg.check('gather', table, 0, { axis: 1.5 }), /an integer, not 1\.5/);
   assert.throws(() => wg.check('gather', { shape: [2] }, 0), /a dtype and a shape/);
   assert.throws(() => wg.check('gather', { dtype: 'f32', shape: [2] }, 0), /"f32"/);
+  assert.throws(() => wg.check('gather', { ...table, dtype: 'float64' }, 0), /under 2 GiB/);
   assert.throws(() => wg.check('take', table, 0), /"take"/);
 });
 

@@ -1,11 +1,10 @@
 // A smaller copy of a table, to download.
-import { useCallback, useState } from 'preact/hooks';
+import { useState } from 'preact/hooks';
 import { Activity } from '../common/activity.js';
 import { Background } from '../common/background.js';
 import { SelectField, submitTo } from '../common/fields.js';
 import { formatBytes, formatShare, formatValue } from '../common/format.js';
-import type { Job } from '../common/job.js';
-import { useAction, useLatest } from '../common/task.js';
+import { useAction } from '../common/task.js';
 import { Download, Figures, Outcome } from '../common/widgets.js';
 import type { OpenedFile } from './opening.js';
 import type { Quantised, QuantiseService } from './quantise-worker.js';
@@ -34,21 +33,15 @@ function Result({ file, bytesBefore, bytesAfter, error, recall }: Quantised) {
   );
 }
 
-interface QuantiseProps {
-  file: OpenedFile;
-  table: Table;
-}
-
-function Choice({ file, table, targets }: QuantiseProps & { targets: Target[] }) {
-  const [target, setTarget] = useState(targets[0]);
-  const { source, version } = file;
-  const { name, declaration } = table;
+export function Quantise({ file: { source, version }, table }: { file: OpenedFile; table: Table }) {
+  const { name, declaration, smallerAs } = table;
+  const [target, setTarget] = useState(smallerAs[0]);
   const task = useAction((job) =>
     new Background<QuantiseService>('tables/quantise-worker.js').callOnce(job, (service) =>
       service.quantise(job, { source, version, name, declaration }, target),
     ),
   );
-  if (!target) return <p class="quiet">No type would make this table smaller.</p>;
+  if (!target) return <p class="card quiet">No type would make this table smaller.</p>;
 
   function choose(chosen: string) {
     task.reset();
@@ -56,31 +49,16 @@ function Choice({ file, table, targets }: QuantiseProps & { targets: Target[] })
   }
 
   return (
-    <form class="stack" onSubmit={submitTo(task.start)}>
-      <SelectField label="Store as" value={target} choices={targets} onInput={choose}>
+    <form class="card stack" aria-label="Make it smaller" onSubmit={submitTo(task.start)}>
+      <header>
+        <h3>Make it smaller</h3>
+        <p class="quiet">Reads the whole table, stores it in fewer bits, and measures the loss.</p>
+      </header>
+      <SelectField label="Store as" value={target} choices={smallerAs} onInput={choose}>
         <button type="submit">Quantise</button>
       </SelectField>
       <Activity task={task} doing="Quantising" />
       <Outcome task={task}>{(result) => <Result {...result} />}</Outcome>
     </form>
-  );
-}
-
-export function Quantise({ file, table }: QuantiseProps) {
-  const sizing = useLatest(
-    useCallback(
-      (job: Job) => file.worker.call((service) => service.smallerTargets(job, table)),
-      [file, table],
-    ),
-  );
-  return (
-    <section class="card stack" aria-label="Make it smaller">
-      <header>
-        <h3>Make it smaller</h3>
-        <p class="quiet">Reads the whole table, stores it in fewer bits, and measures the loss.</p>
-      </header>
-      <Activity task={sizing} doing="Measuring a row" />
-      {sizing.value && <Choice file={file} table={table} targets={sizing.value} />}
-    </section>
   );
 }

@@ -1,5 +1,5 @@
 // What a table can be quantised to, and the format that holds each.
-import { GatherError, type WasmGather } from 'wasm-gather';
+import { GatherError, type Tensor, type WasmGather } from 'wasm-gather';
 import { bytesOf } from '../common/bytes.js';
 
 export const TARGETS = {
@@ -18,13 +18,27 @@ export const TARGETS = {
 
 export type Target = keyof typeof TARGETS;
 
-/** Those that can hold rows of this width, and in fewer bytes. */
-export function smallerTargets(wg: WasmGather, width: number, rowBytes: number): Target[] {
-  // Two rows, since one of int4 may end within a byte.
-  const rows = { shape: [2, width], data: new Float32Array(2 * width) };
+/** So many rows fill whole bytes in every dtype. */
+const ROWS = 4;
+
+/** The size of `ROWS` rows, from a lookup of none. Only the scales that all rows share are in that. */
+function bytesOfRows(wg: WasmGather, { dtype, shape: [, width], quant }: Tensor): number {
+  const rows = wg.empty(dtype, [ROWS, width]);
+  const codes = rows.data.byteLength;
+  rows.dispose();
+  const arrays = Object.values(quant ?? {}).filter((part) => part?.length === 0).length;
+  const blocks = Math.ceil(width / (quant?.blockSize ?? width));
+  return codes + ROWS * arrays * blocks * Float32Array.BYTES_PER_ELEMENT;
+}
+
+/** Those that can hold a table's rows, and in fewer bytes. `noRows` is a raw lookup of no ids. */
+export function smallerTargets(wg: WasmGather, noRows: Tensor): Target[] {
+  const [, width] = noRows.shape;
+  const before = bytesOfRows(wg, noRows);
+  const rows = { shape: [ROWS, width], data: new Float32Array(ROWS * width) };
   return (Object.keys(TARGETS) as Target[]).filter((target) => {
     try {
-      return bytesOf(wg.quantize(rows, TARGETS[target].options)) < 2 * rowBytes;
+      return bytesOf(wg.quantize(rows, TARGETS[target].options)) < before;
     } catch (error) {
       if (error instanceof GatherError) return false;
       throw error;

@@ -1,6 +1,5 @@
 // Holds the files that were opened together, and reads their rows.
 import type { ListedTensor, TableDeclaration, Tensor, TensorFile, WasmGather } from 'wasm-gather';
-import { bytesOf } from '../common/bytes.js';
 import { type Job, serve } from '../common/job.js';
 import { library } from '../common/library.js';
 import { type Hit, hitsOf } from '../common/ranking.js';
@@ -8,7 +7,6 @@ import { sizeOf } from '../common/shape.js';
 import type { Source } from '../common/source.js';
 import { convertRows, isJson } from './json-rows.js';
 import { isDeclared, type Origin, openOrigin, openTable } from './origin.js';
-import { firstRow } from './row-ids.js';
 import { smallerTargets, type Target } from './targets.js';
 
 const MAX_COLUMNS = 16_384;
@@ -35,6 +33,7 @@ export interface Table extends TableId {
   tensor: ListedTensor;
   /** Whether it is integers with no scale, which may be numbers, codes or packed bits. */
   isRaw: boolean;
+  smallerAs: Target[];
 }
 
 export interface Rows {
@@ -83,23 +82,14 @@ const service = {
   bytesRead: (handle: number): number =>
     [...files[handle].openings.values()].reduce((sum, file) => sum + file.bytesRead, 0),
 
-  /** Reads no row. */
+  /** A lookup of no ids tells how rows are stored, and reads nothing. */
   async describe({ signal }: Job, table: TableId): Promise<Table> {
     const file = await fileOf(table);
     const tensor = file.tensors.find(({ name }) => name === table.name) as ListedTensor;
-    const { dtype } = await file.embeddingLookup(table.name, [], { signal });
-    return { ...table, tensor, isRaw: dtype.includes('int') };
-  },
-
-  async smallerTargets({ signal }: Job, table: Table): Promise<Target[]> {
-    const file = await fileOf(table);
-    const [height, width] = table.tensor.shape;
-    const bytesIn = async (rows: number) => {
-      const ids = Array(rows).fill(firstRow(height));
-      return bytesOf(await file.embeddingLookup(table.name, ids, { dequantize: false, signal }));
-    };
-    // Four rows fill whole bytes, and no rows leave only the scales that all of them share.
-    return smallerTargets(await library(), width, ((await bytesIn(4)) - (await bytesIn(0))) / 4);
+    const decoded = await file.embeddingLookup(table.name, [], { signal });
+    const stored = await file.embeddingLookup(table.name, [], { signal, dequantize: false });
+    const smallerAs = tensor.shape.length === 2 ? smallerTargets(await library(), stored) : [];
+    return { ...table, tensor, isRaw: decoded.dtype.includes('int'), smallerAs };
   },
 
   async lookUp({ signal }: Job, table: TableId, ids: number[]): Promise<Rows> {
