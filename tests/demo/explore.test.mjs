@@ -156,6 +156,7 @@ test('indices may be typed in any usual way, and other text gets a message', asy
     'Int32Array(2) [2, 0]',
     'new BigInt64Array([2n, 0n])',
     'Int32Array.of(2, 0)',
+    '[Array(2, dtype=int32), Array(0, dtype=int32)]',
     'array<i64: 2, 0>',
     'dense<[2, 0]> : tensor<2xi64>',
   ]) {
@@ -177,6 +178,8 @@ test('indices may be typed in any usual way, and other text gets a message', asy
     ['indices', '1.5', /must be integers/],
     ['indices', 'np.arange(3)', /calls np.arange, which this page does not run/],
     ['indices', 'torch.arange(0, 2)', /calls torch.arange/],
+    ['indices', 'np.array([1, 0, 1], dtype=bool)', /not a mask/],
+    ['indices', '[2][0]', /a comma between/],
     ['indices', 'new Int32Array(2)', /calls Int32Array/],
     ['indices', 'np.array([1], ndmin=2)', /not “ndmin=2”/],
     ['indices', '3', /^index 3 at indices is out of bounds/],
@@ -280,6 +283,9 @@ test('a shape too large to draw has its result’s shape, and its errors', async
   await type(page, 'indices', '[0, 768]');
   await hasError(page, 'indices', /^index 768 at indices\[1\] is out of bounds/);
   assert.equal(await result(), undefined);
+  await type(page, 'shape', '256000, 2304');
+  await eventually(result, 'float32 [256000, 2]');
+  await hasText(page.getByRole('alert'), /under 2 GiB.* narrower than float32/);
   await type(page, 'shape', '2, 3');
   await type(page, 'indices', '0,'.repeat(65));
   await eventually(result, 'float32 [2, 65]');

@@ -40,9 +40,11 @@ export interface Evaluation {
   drawing?: Drawing;
   /** What the page draws, and this call exceeds. */
   limit?: string;
+  /** Why the library would refuse the call as float32, though not as int8. */
+  tooLarge?: string;
 }
 
-/** Needs none of the input's data, and so takes any shape. */
+/** Needs none of the input's data. */
 function check(wg: WasmGather, { operation, contents, shape, indices, options }: AnyCall) {
   try {
     return { output: wg.check(operation, describeInput(contents, shape), indices, options) };
@@ -85,6 +87,12 @@ function trace(wg: WasmGather, call: Call, input: Tensor, runs: boolean): Drawin
 
 function evaluateCall(wg: WasmGather, call: AnyCall, edited?: string): Evaluation {
   const { output, error } = check(wg, call);
+  if (error?.code === 'OUT_OF_MEMORY' && call.contents === 'float32') {
+    // A real table of this size has a narrower type, with which the call may well be possible.
+    const { output, fault, limit } = evaluateCall(wg, { ...call, contents: 'int8' }, edited);
+    const asFloats = output && { ...output, dtype: 'float32' as const };
+    return { call, fault, limit, output: asFloats, tooLarge: output && error.message };
+  }
   const checked = { call, output, fault: error && blame(call, error, edited) };
   if (!isListed(call)) return { ...checked, limit: `from 1 to ${MAX_TRACED_INDICES} indices` };
   // A call whose only fault is an index is still traced, so that the index can be marked.

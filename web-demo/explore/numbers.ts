@@ -8,6 +8,8 @@ export const MAX_RANK = 8;
 
 /** What is printed around the numbers, and does not change them. */
 const TRIMMINGS: [RegExp, string][] = [
+  // With a dtype, this is JAX's array and not JavaScript's.
+  [/\bArray\((?=[^)]*dtype=)/g, 'array('],
   [/,\s*(dtype|device|requires_grad|grad_fn|weak_type)=[^,)]*/g, ''],
   [/\bnew /g, ''],
   [/(\b\w*Array(\(\d+\))?|^\s*\(\d+\)) (?=\[)/g, ''],
@@ -43,7 +45,7 @@ function parseItems(field: string, text: string): Nested[] {
 
   function item(token: string): Nested {
     if (token === '[' || token === '(') return itemsUntil(token === '[' ? ']' : ')');
-    if (tokens[0] !== '(' || NUMBER.test(token)) return parseNumber(field, token);
+    if (tokens[0] !== '(' || !/^[a-z][\w.]*$/i.test(token)) return parseNumber(field, token);
     tokens.shift();
     return resultOf(field, token, itemsUntil(')'));
   }
@@ -67,6 +69,8 @@ export function parseNested(field: string, text: string): Nested {
   if (text.length > MAX_CHARACTERS) {
     refuse(field, `is longer than ${formatCount(MAX_CHARACTERS)} characters`);
   }
+  if (/bool/i.test(text)) refuse(field, 'must be numbers, not a mask: give the positions it holds');
+  if (text.includes('][')) refuse(field, 'has “][”: put a comma between two lists');
   const items = parseItems(field, text);
   const nested = items.length === 1 ? items[0] : items;
   const rank = shapeOf(nested).length;

@@ -48,7 +48,7 @@ export function PasteField(props: ReturnType<typeof usePasted> & { scenario: Sce
       {isShown && (
         <p class="quiet" role="status">
           The fields are filled in{gather.count > 1 && ` from the first of ${gather.count} gathers`}
-          . The text has no values, so the indices are made up.
+          . The text has no values, so the indices are made up, and the operand is float32.
         </p>
       )}
     </div>

@@ -4,7 +4,7 @@ import { useMemo, useState } from 'preact/hooks';
 import type { Descriptor, Tensor } from 'wasm-gather';
 import { formatList, formatValue } from '../common/format.js';
 import { sizeOf } from '../common/shape.js';
-import { Figures } from '../common/widgets.js';
+import { Figures, Notice } from '../common/widgets.js';
 import { Caption } from './caption.js';
 import type { Drawing, Evaluation } from './evaluate.js';
 import { type Cell, Grid, type Pointer } from './grid.js';
@@ -81,7 +81,7 @@ interface StageProps {
 }
 
 export function Stage({ evaluation, outdated }: StageProps) {
-  const { call, drawing, output, limit } = evaluation;
+  const { call, drawing, output, limit, tooLarge } = evaluation;
   if (drawing) return <Tensors drawing={drawing} outdated={outdated} />;
   if (!call) return null;
   const names = OPERATIONS[call.operation];
@@ -94,9 +94,10 @@ export function Stage({ evaluation, outdated }: StageProps) {
     <div class="tensors undrawn" inert={outdated}>
       <Figures label="Shapes" of={types} />
       <p class="quiet">
-        This page draws {limit}, so this call is only checked. The library takes far more, and the
-        JavaScript below is for these shapes.
+        This page draws {limit}, so this call is only checked. The JavaScript below is for these
+        shapes.
       </p>
+      {tooLarge && <Notice>{tooLarge}. To run it, use a type narrower than float32.</Notice>}
     </div>
   );
 }
