@@ -71,6 +71,11 @@ test('a row with no direction has no neighbours, and Try again takes the fieldâ€
   const page = await visitTables(t);
   const rows = [[1, 0], [0, 0], [1, 1], [2, NaN], ...Array(1000).fill([-1, 0])];
   await open(page, 'odd', tablesFile({ t: rows }));
+  await find(page, '0');
+  await eventually(
+    async () => (await neighbours(page).allTextContents()).slice(0, 2),
+    ['row 20.71', 'row 4-1.00'],
+  );
   await find(page, '1');
   await hasText(page.getByRole('alert'), /^Row 1 is all zeros/);
   await find(page, '3');
@@ -99,6 +104,7 @@ test('packed bits are ranked by how many differ, and unknown bytes are asked abo
   await page.getByText('may be numbers, packed bits or narrower codes').waitFor();
   assert.equal(await page.getByRole('button', { name: 'Find' }).count(), 0);
   await page.getByLabel('values').selectOption('packed bits');
+  await press(page, 'Apply');
   await find(page, '2');
   await hasTexts(neighbours(page), ['row 17', 'row 08']);
 });
@@ -118,6 +124,7 @@ test('a table of MLX or compressed-tensors is declared, and decodes as its write
     for (const [field, choice] of Object.entries(choices))
       await page.getByLabel(field, { exact: true }).selectOption(choice);
     await type(page, 'zeroPoint', zeroPoint);
+    await press(page, 'Apply');
     await type(page, 'Rows to look up', '3');
     const [decoded] = (await file.embeddingLookup(name.replace(/\..*/, '.decoded'), 3)).data;
     await hasTexts(values(page), [String(Number(decoded.toPrecision(4)))]);
@@ -125,6 +132,7 @@ test('a table of MLX or compressed-tensors is declared, and decodes as its write
     await page.getByRole('button', { name: `writers.${name}.` }).waitFor();
   }
   await type(page, 'blockSize', '7');
+  await page.keyboard.press('Enter');
   await hasText(page.getByRole('alert'), /does not fit/);
   await hasTexts(values(page), []);
 });

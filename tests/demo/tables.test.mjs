@@ -94,10 +94,12 @@ test('JSON rows open as a table, and metadata is shown', async (t) => {
   await hasTexts(values(page), ['1.5', '3']);
   await open(page, 'rows.jsonl', Buffer.from('\ufeff[5, 6]\r\n\r\n[7, 8]\r\n', 'utf16le'));
   await hasTexts(values(page), ['5', '7']);
+  await open(page, 'reply.json', '{"data": [{"embedding": [9, 1]}, {"embedding": [8, 1]}]}');
+  await hasTexts(values(page), ['9', '8']);
   const faults = [
     ['[1, 2]\n[3,', /line 2 is not JSON/],
     ['[1, 2]\n[3]', /row 1/],
-    ['{"data": []}', /must be a list of rows/],
+    ['{"vocab": {}}', /must be lists of numbers/],
   ];
   for (const [text, message] of faults) {
     await drop(page, { 'bad.jsonl': text });

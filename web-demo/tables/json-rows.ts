@@ -1,4 +1,4 @@
-// Vectors as an embeddings API or a script gives them: a JSON array of rows, or a row on each line.
+// Vectors in JSON: a list of rows, a row on each line, or the reply of an embeddings API.
 import type { WasmGather } from 'wasm-gather';
 import { linesOf, readText } from '../common/text.js';
 
@@ -14,15 +14,27 @@ function parseLine(line: string, index: number): unknown {
   }
 }
 
-function parseRows(text: string): unknown[] {
-  if (/^\s*\[\s*\[/.test(text)) return JSON.parse(text);
-  if (!/^\s*\[/.test(text))
-    throw new Error('JSON must be a list of rows, or a list of numbers on each line');
-  return linesOf(text).flatMap((line, i) => (line.trim() ? [parseLine(line, i)] : []));
+/** Each line is a value if the first is, and otherwise the whole text is one. */
+function parseValues(text: string): unknown[] {
+  const lines = linesOf(text);
+  try {
+    JSON.parse(lines.find((line) => line.trim()) ?? '');
+  } catch {
+    return [JSON.parse(text)];
+  }
+  return lines.flatMap((line, i) => (line.trim() ? [parseLine(line, i)] : []));
+}
+
+function rowsIn(value: unknown): number[][] {
+  const { data, embeddings, embedding } = Object(value);
+  const list = data ?? embeddings ?? embedding ?? value;
+  if (!Array.isArray(list))
+    throw new Error('its rows must be lists of numbers, alone or under “embedding”');
+  return typeof list[0] === 'object' ? list.flatMap(rowsIn) : [list];
 }
 
 /** A .safetensors of the same name, which the rest of the page can read like any other. */
 export async function convertRows(wg: WasmGather, file: File): Promise<File> {
-  const rows = parseRows(await readText(file)) as number[][];
+  const rows = parseValues(await readText(file)).flatMap(rowsIn);
   return new File([wg.save({ rows })], file.name);
 }

@@ -2,7 +2,7 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { DType, ListedTensor, TableDeclaration } from 'wasm-gather';
 import { BITS_METADATA } from '../common/bytes.js';
-import { SelectField, TextField } from '../common/fields.js';
+import { SelectField, submitTo, TextField } from '../common/fields.js';
 import type { OpenedFile } from './opening.js';
 
 const PACKED_TYPES: DType[] = [
@@ -66,25 +66,27 @@ interface LayoutFieldsProps {
   layout: Layout;
   /** Unfolds the fields. Only the user folds them again. */
   needed: boolean;
-  onChange(layout: Layout): void;
+  /** Is not called for each keystroke, since a declaration opens the file again. */
+  onApply(layout: Layout): void;
 }
 
-export function LayoutFields({ file, tensor, layout, needed, onChange }: LayoutFieldsProps) {
+export function LayoutFields({ file, tensor, layout, needed, onApply }: LayoutFieldsProps) {
+  const [draft, setDraft] = useState(layout);
   const [open, setOpen] = useState(false);
   useEffect(() => {
     if (needed) setOpen(true);
   }, [needed]);
   const field = (label: keyof Layout) => ({
     label,
-    value: layout[label],
-    onInput: (value: string) => onChange({ ...layout, [label]: value }),
+    value: draft[label],
+    onInput: (value: string) => setDraft({ ...draft, [label]: value }),
   });
   const bits = /int8$/.test(tensor.dtype ?? '') ? ['packed bits'] : [];
   const floats = ['', ...floatsBeside(tensor, file.tensors)];
   return (
     <details class="layout" open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>How it is stored</summary>
-      <div class="fields">
+      <form class="fields" onSubmit={submitTo(() => onApply(draft))}>
         <SelectField
           {...field('values')}
           choices={['', 'numbers', ...bits, ...PACKED_TYPES]}
@@ -94,7 +96,8 @@ export function LayoutFields({ file, tensor, layout, needed, onChange }: LayoutF
         <SelectField {...field('bias')} choices={floats} blank="its own" />
         <TextField {...field('zeroPoint')} placeholder="8, or a name" />
         <TextField {...field('blockSize')} placeholder="by the scale" />
-      </div>
+        <button type="submit">Apply</button>
+      </form>
       <p class="quiet">
         A code decodes to (code − zeroPoint) × scale + bias. The docs list{' '}
         <a href="manual/docs/files.html#common-writers" target="_blank" rel="noopener">

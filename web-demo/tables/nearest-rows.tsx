@@ -51,11 +51,11 @@ export function NearestRows({ file: { worker, words }, table, isBits, onRead }: 
           Find
         </button>
       </TextField>
-      <Activity task={task} doing="Searching the table" />
+      {!error && <Activity task={task} doing="Searching the table" />}
       <Outcome task={task}>
         {({ title, entries }) =>
           entries.length === 0 ? (
-            <p class="quiet">The table has no other row of numbers.</p>
+            <p class="quiet">The table has no other row to compare it with.</p>
           ) : (
             <>
               <p role="status">Nearest to {title}:</p>

@@ -39,7 +39,7 @@ function measureError(wg: WasmGather, before: ResidentTensor, after: ResidentTen
   return { relative: Math.sqrt(noise / signal) || 0, largest };
 }
 
-/** Over evenly spaced rows, none of which counts as its own neighbour. */
+/** Over evenly spaced rows. None counts as its own neighbour, and one of zeros has no neighbours. */
 function measureRecall(
   wg: WasmGather,
   before: ResidentTensor,
@@ -50,7 +50,8 @@ function measureRecall(
   if (height < 2 * PROBES) return undefined;
   const probes = Array.from({ length: PROBES }, (_, i) =>
     Math.floor(((i + 0.5) * height) / PROBES),
-  );
+  ).filter((id) => floatRows(wg, before, [id]).data.some(Boolean));
+  if (probes.length === 0) return undefined;
   const k = NEIGHBOURS + 1;
   const queries = floatRows(wg, before, probes);
   const exact = wg.nearest(before, queries, { k });
@@ -66,7 +67,7 @@ function measureRecall(
     );
     return [...wanted].filter((id) => found.includes(id));
   });
-  return kept.length / (PROBES * NEIGHBOURS);
+  return kept.length / (probes.length * NEIGHBOURS);
 }
 
 const service = {

@@ -30,7 +30,7 @@ export function TableTools({ file, tensor, onRead }: TableToolsProps) {
   const table = describing.status === 'done' ? describing.value : undefined;
   const { dtype, shape } = table?.tensor ?? tensor;
   const isUnclear = table?.isRaw === true && !layout.values;
-  const isBits = layout.values === 'packed bits';
+  const isBits = table?.isRaw === true && layout.values === 'packed bits';
 
   return (
     <div class="stack">
@@ -47,7 +47,7 @@ export function TableTools({ file, tensor, onRead }: TableToolsProps) {
             tensor={tensor}
             layout={layout}
             needed={isUnclear || describing.status === 'failed'}
-            onChange={setLayout}
+            onApply={setLayout}
           />
         )}
         <Activity task={describing} doing="Reading the table" />

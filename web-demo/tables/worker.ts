@@ -58,8 +58,10 @@ async function fileOf({ handle, name, declaration }: TableId): Promise<TensorFil
 const valuesOf = (wg: WasmGather, rows: Tensor) =>
   /int[24]$/.test(rows.dtype) ? wg.quantize(rows, { dtype: 'float32' }).data : rows.data;
 
-function checkHasDirection(id: number, row: ArrayLike<number | bigint>): void {
-  const values = Array.from(row, Number);
+const numbersOf = (wg: WasmGather, row: Tensor): number[] =>
+  Array.from<number | bigint, number>(valuesOf(wg, row), Number);
+
+function checkHasDirection(id: number, values: number[]): void {
   const column = values.findIndex((value) => !Number.isFinite(value));
   if (column >= 0)
     throw new Error(`Row ${id} has ${values[column]} in column ${column}, so no row is near it.`);
@@ -106,11 +108,19 @@ const service = {
 
   async nearest(job: Job, table: TableId, id: number, metric: 'cosine' | 'hamming') {
     const file = await fileOf(table);
-    const row = await file.embeddingLookup(table.name, id, { signal: job.signal });
-    if (metric === 'cosine') checkHasDirection(id, valuesOf(await library(), row));
+    const wg = await library();
+    const rowAt = (row: number) => file.embeddingLookup(table.name, row, { signal: job.signal });
+    const valuesAt = async (row: number) => numbersOf(wg, await rowAt(row));
+    const row = await rowAt(id);
+    if (metric === 'cosine') checkHasDirection(id, numbersOf(wg, row));
     const found = await file.nearest(table.name, row, { k: NEIGHBOURS + 1, metric, ...job });
-    const isNeighbour = (hit: Hit) => hit.id !== id && !Number.isNaN(hit.score);
-    return hitsOf(found).filter(isNeighbour).slice(0, NEIGHBOURS);
+    const others = hitsOf(found).filter((hit) => hit.id !== id && !Number.isNaN(hit.score));
+    const hits = others.slice(0, NEIGHBOURS);
+    if (metric === 'hamming') return hits;
+    // A row of zeros is given a cosine of 0, but has none.
+    const isZero = async ({ id, score }: Hit) => score === 0 && !(await valuesAt(id)).some(Boolean);
+    const zeros = await Promise.all(hits.map(isZero));
+    return hits.filter((_, i) => !zeros[i]);
   },
 };
 
