@@ -5,7 +5,7 @@ import { EMPTY_FOLDER, hasTableExtension, useDroppedFiles } from './common/drop.
 import { Notice } from './common/widgets.js';
 import { ExploreView } from './explore/view.js';
 import { SearchView } from './search/view.js';
-import { isIndex } from './search/watched-index.js';
+import { mayBeIndex } from './search/watched-index.js';
 import { SpeedView } from './speed/view.js';
 import { TablesView } from './tables/view.js';
 
@@ -68,7 +68,10 @@ function View({ name, current, children }: ViewProps) {
       <div class="intro">
         <h2>{VIEWS[name].heading}</h2>
         <p>
-          {VIEWS[name].lead} <a href={`manual/docs/${VIEWS[name].docs}.html`}>Read more</a>
+          {VIEWS[name].lead}{' '}
+          <a href={`manual/docs/${VIEWS[name].docs}.html`} target="_blank" rel="noopener">
+            Read more
+          </a>
         </p>
       </div>
       {children}
@@ -81,7 +84,7 @@ type Taker = 'tables' | 'texts' | 'index';
 /** Search takes an index and any text, whatever its type is said to be. Tables takes the rest. */
 async function takerOf(files: File[]): Promise<Taker> {
   if (nameInUrl() !== 'search') return 'tables';
-  if (files.length === 1 && (await isIndex(files[0]))) return 'index';
+  if (files.length === 1 && (await mayBeIndex(files[0]))) return 'index';
   const isTable = (file: File) => hasTableExtension(file) || file.type === EMPTY_FOLDER;
   return files.every(isTable) ? 'tables' : 'texts';
 }

@@ -48,19 +48,24 @@ test('without its script, the first screen says what this is, and its install li
 
 test('the page leads to the docs, which lead back and have no dead link', async (t) => {
   const page = await visit(t, '', PHONE);
-  const heading = page.getByRole('heading', { level: 1 });
-  const docs = { Explore: /API/, Tables: 'Files', Search: 'Indexes', Speed: 'Performance' };
-  for (const [view, title] of Object.entries(docs)) {
+  const heading = (on) => on.getByRole('heading', { level: 1 });
+  const follow = async (link) =>
+    (await Promise.all([page.waitForEvent('popup'), goTo(page, link)]))[0];
+  const titles = { Explore: /API/, Tables: 'Files', Search: 'Indexes', Speed: 'Performance' };
+  for (const [view, title] of Object.entries(titles)) {
     await goTo(page, view);
     await hasText(page.locator('[aria-current]'), view);
-    await goTo(page, 'Read more');
-    await hasText(heading, title);
-    assert.equal(await scrollsSideways(page), false, view);
-    await goTo(page, 'Demo');
+    const docs = await follow('Read more');
+    await hasText(heading(docs), title);
+    await docs.waitForLoadState();
+    assert.equal(await scrollsSideways(docs), false, view);
+    await docs.close();
   }
-  await goTo(page, 'the docs');
-  await goTo(page, 'The ABI');
-  await hasText(heading, /ABI/);
+  const docs = await follow('the docs');
+  await goTo(docs, 'The ABI');
+  await hasText(heading(docs), /ABI/);
+  await goTo(docs, 'Demo');
+  await docs.locator('.grid').first().waitFor();
 
   const pages = globSync('**/*.html', { cwd: site, absolute: true });
   assert.ok(pages.length > 20);

@@ -53,18 +53,26 @@ test('one click searches a dictionary, and less effort reads less and misses mor
   await press(page, 'A whole dictionary');
   await type(page, 'Search for', 'travel across the ocean');
   await hasText(matches(page).first(), 'traversal: travel across');
-  await hasText(status(page, 'Bytes read'), /^Read 2\d\d kB of 26\.1 MB/);
+  await hasText(status(page, 'Bytes read'), /^The query read 2\d\d kB of 26\.1 MB/);
   assert.equal(await scrollsSideways(page), false);
 
   const best = await matches(page).allTextContents();
   await setEffort(page, 0);
-  await hasText(status(page, 'Bytes read'), /^Read \d\d(\.\d)? kB/);
+  await hasText(status(page, 'Bytes read'), /^The query read \d\d(\.\d)? kB/);
   const kept = (await matches(page).allTextContents()).filter((line) => best.includes(line));
   assert.ok(kept.length < 8);
   await hasText(
     status(page, 'Summary'),
     new RegExp(`finds ${kept.length} of the 8 that effort 1 does`),
   );
+  await type(page, 'Search for', 'travel across the ocean ');
+  await hasText(status(page, 'Summary'), /cosine similarity\.$/);
+  await setEffort(page, 5);
+  await hasText(
+    status(page, 'Summary'),
+    new RegExp(`finds ${8 - kept.length} that effort 0.03 missed`),
+  );
+  await hasTexts(page.getByRole('alert'), []);
   const licence = readFileSync(join(site, 'sample/wordnet-licence.txt'), 'utf8');
   assert.match(licence, /Copyright 2011 by Princeton University/);
 });
@@ -92,7 +100,7 @@ test('the drawing of a URL shows just the ranges that its server sent', async (t
   const total = sent.reduce((sum, [start, end]) => sum + end - start, 0);
   await hasText(
     status(page, 'Bytes read'),
-    new RegExp(`^Read ${kilobytes(total)} .* ${sent.length} ranges`),
+    new RegExp(`^The query read ${kilobytes(total)} .* ${sent.length} ranges`),
   );
 
   const dataStart = 8 + DICTIONARY.readUInt32LE(0);
@@ -141,6 +149,8 @@ test('an index of another model’s vectors is refused, or doubted', async (t) =
   await drop(page, { bare: await wg.buildIndex(model.encode(['car', 'fish']), { metric: 'l2' }) });
   await hasTexts(matches(page), ['row 1', 'row 0']);
   await hasText(page.getByRole('alert'), /mean nothing unless the index was made with the model/);
+  await drop(page, { 'cut.safetensors': DICTIONARY.subarray(0, 100_000) });
+  await hasText(page.getByRole('region', { name: 'Open an index' }).getByRole('alert'), /cut off/);
   await drop(page, { 'table.safetensors': tablesFile({ t: [[1]] }) });
   await eventually(() => page.title(), 'Tables · wasm-gather');
 });

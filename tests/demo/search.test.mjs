@@ -114,7 +114,8 @@ test('a long paste can be viewed, undone, replaced and removed, and outlasts a r
   assert.match(await page.getByLabel('Its start').inputValue(), /^car #0\ncar #1\n/);
   await page.getByRole('button', { name: 'Remove' }).first().dblclick();
   await searches('1,200');
-  await press(page, 'Put back');
+  await page.reload();
+  await page.getByRole('button', { name: 'Put back' }).last().click();
   await searches('2,400');
 });
 
@@ -122,11 +123,11 @@ test('a paste that cannot outlast a reload says so before and after', async (t) 
   const page = await visitSearch(t, { permissions: ['clipboard-write'] });
   await page.getByLabel('Your lines').click();
   await paste(page, 'a dog\n'.repeat(400_000));
-  await page.getByText('too long to outlast a reload').waitFor();
+  await page.getByText('no room to keep this').waitFor();
   await hasText(page.getByRole('note', { name: 'Repeated lines' }), /399,999 lines/);
   const asked = page.waitForEvent('dialog').then((dialog) => dialog.accept());
   await Promise.all([asked, page.reload()]);
-  await page.getByText('too long to outlast the reload').waitFor();
+  await page.getByText('did not outlast the reload').waitFor();
   await hasText(status(page, 'Summary'), /^Searched 2[01] lines/);
 });
 
@@ -147,7 +148,7 @@ test('a dropped text file adds its lines, which stay text and fit a phone', asyn
   await drop(page, { 'old.txt': Buffer.from('dog\ncafé', 'latin1'), [markup]: wide, empty: ' ' });
   await hasText(
     page.getByRole('alert'),
-    'old.txt was not added: line 2 is not text in UTF-8.\nempty was not added: it is empty.',
+    'old.txt was not added: line 2 is not UTF-8, or has a “\ufffd”.\nempty was not added: it is empty.',
   );
   await hasTexts(matches(page), [markup]);
   assert.equal(await page.locator('main img').count(), 0);

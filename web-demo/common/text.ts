@@ -17,5 +17,5 @@ export async function readText(file: File): Promise<string> {
   const text = reader.result as string;
   const bad = text.search(/[\0\uFFFD]/);
   if (bad < 0) return text;
-  throw new Error(`line ${linesOf(text.slice(0, bad)).length} is not text in UTF-8`);
+  throw new Error(`line ${linesOf(text.slice(0, bad)).length} is not UTF-8, or has a “\uFFFD”`);
 }

@@ -14,7 +14,7 @@ const MAX_KEPT_CHARACTERS = 2e6;
 export interface Attachment {
   name: string;
   marker: string;
-  /** Nothing if it was too long to outlast a reload. */
+  /** Nothing if it did not outlast a reload. */
   text: string | undefined;
 }
 
@@ -35,30 +35,29 @@ function recallAttachments(): Attachment[] {
   return kept.map((one) => (one.name === MADE_UP ? { ...one, text: madeUpLines() } : one));
 }
 
-/** Those for which storage has no room. The made-up lines need none. */
-function tooLongToKeep(attachments: Attachment[]): Attachment[] {
+/** Keeps the newest texts that fit, and gives the others. The made-up lines need no room. */
+function keepAttachments(attachments: Attachment[]): Attachment[] {
+  const own = attachments.filter(({ name, text }) => text && name !== MADE_UP);
   let room = MAX_KEPT_CHARACTERS;
-  return attachments.filter(({ name, text = '' }) => {
-    if (name === MADE_UP) return false;
-    if (text.length > room) return true;
-    room -= text.length;
-    return false;
+  const fitting = own.reverse().filter(({ text = '' }) => {
+    const fits = text.length <= room;
+    if (fits) room -= text.length;
+    return fits;
   });
+  const stored = attachments.map((one) =>
+    fitting.includes(one) ? one : { ...one, text: undefined },
+  );
+  const isStored = keep('attachments', JSON.stringify(stored));
+  return own.filter((one) => !isStored || !fitting.includes(one));
 }
 
-function useReload(used: Attachment[]): Attachment[] {
-  const unkept = useMemo(() => tooLongToKeep(used), [used]);
+function useAskBeforeLeaving(asks: boolean): void {
   useEffect(() => {
-    const isLeft = (one: Attachment) => one.name === MADE_UP || unkept.includes(one);
-    const kept = used.map((one) => (isLeft(one) ? { ...one, text: undefined } : one));
-    keep('attachments', JSON.stringify(kept));
-    // A file can be chosen again, but a paste may be the only copy.
-    if (!unkept.some(({ name }) => name === PASTED)) return undefined;
-    const askFirst = (event: Event) => event.preventDefault();
-    addEventListener('beforeunload', askFirst);
-    return () => removeEventListener('beforeunload', askFirst);
-  }, [used, unkept]);
-  return unkept;
+    if (!asks) return undefined;
+    const ask = (event: Event) => event.preventDefault();
+    addEventListener('beforeunload', ask);
+    return () => removeEventListener('beforeunload', ask);
+  }, [asks]);
 }
 
 export function useLines() {
@@ -73,6 +72,11 @@ export function useLines() {
     return [rest, ...used.map((one) => one.text)].join('\n');
   }, [typed, used]);
 
+  const [unkept, setUnkept] = useState<Attachment[]>([]);
+  useEffect(() => setUnkept(keepAttachments(attachments)), [attachments]);
+  // A file can be chosen again, but a paste may be the only copy.
+  useAskBeforeLeaving(unkept.some(({ name }) => name === PASTED));
+
   /** Holds some texts, and gives their markers, for the caller to put in the field. */
   function hold(texts: [name: string, text: string][]): string {
     const added: Attachment[] = [];
@@ -83,5 +87,5 @@ export function useLines() {
     return added.map(({ marker }) => `${marker}\n`).join('');
   }
 
-  return { typed, setTyped, text, attachments, used, unkept: useReload(used), hold };
+  return { typed, setTyped, text, attachments, used, unkept, hold };
 }

@@ -1,6 +1,6 @@
 // The file of an index, drawn to scale, with the ranges that one search read.
 import { counted, formatBytes, formatShare } from '../common/format.js';
-import type { ByteRange, WatchedIndex } from './watched-index.js';
+import { type ByteRange, type WatchedIndex, within } from './watched-index.js';
 
 /** The tensors that a search gathers from, in turn. */
 const GATHERS = {
@@ -11,11 +11,6 @@ const GATHERS = {
 
 const bytesIn = (ranges: ByteRange[]): number =>
   ranges.reduce((sum, { start, end }) => sum + end - start, 0);
-
-const within = (part: ByteRange, ranges: ByteRange[]): ByteRange[] =>
-  ranges
-    .map(({ start, end }) => ({ start: Math.max(start, part.start), end: Math.min(end, part.end) }))
-    .filter(({ start, end }) => start < end);
 
 /** A read has an outline, or most would be too thin to see. */
 function Ranges({ kind, ranges, size }: { kind: string; ranges: ByteRange[]; size: number }) {
@@ -36,7 +31,7 @@ export function FileMap({ watched, reads }: { watched: WatchedIndex; reads: Byte
   return (
     <figure class="file-map" aria-label="What the search read">
       <p role="status" aria-label="Bytes read">
-        Read <b>{formatBytes(read)}</b> of {formatBytes(size)}{' '}
+        The query read <b>{formatBytes(read)}</b> of {formatBytes(size)}{' '}
         <span class="quiet">
           ({formatShare(read / size)}, in {counted(reads.length, 'range')})
         </span>
@@ -52,7 +47,7 @@ export function FileMap({ watched, reads }: { watched: WatchedIndex; reads: Byte
       </svg>
       <ul>
         <li class="opening">
-          On opening <b>{formatBytes(bytesIn(readOnOpening))}</b>
+          Opening, once <b>{formatBytes(bytesIn(readOnOpening))}</b>
         </li>
         {parts.map(({ name, title, read }, i) => (
           <li key={name} class={name}>

@@ -24,8 +24,9 @@ export async function openOwnIndex(job: Job, sources: Source[]): Promise<Watched
   return openWatched(job, sources[0]);
 }
 
-/** A model may be named with or without its owner, or by the URL of its folder. */
-const lastPart = (name: string) => name.split('/').filter(Boolean).at(-1)?.toLowerCase();
+/** An index may name its model without the owner or folder. */
+const isCalled = ({ name }: Model, made: string): boolean =>
+  `/${name}`.replace(/\/$/, '').endsWith(`/${made}`.replace(/\/$/, ''));
 
 /** A query means nothing to an index of another model's vectors. */
 function Mismatch({ watched: { index }, model }: { watched: WatchedIndex; model: Model }) {
@@ -35,7 +36,7 @@ function Mismatch({ watched: { index }, model }: { watched: WatchedIndex; model:
     const widths = `This index holds vectors of ${index.width} numbers, and the model’s have ${model.dim}`;
     return <Problem error={new Error(`${widths}. ${advice} under “Model”.`)} />;
   }
-  if (made && lastPart(made) === lastPart(model.name)) return null;
+  if (made && isCalled(model, made)) return null;
   return (
     <Notice>
       These matches mean nothing unless the index was made with the model in use. {advice} under
@@ -59,6 +60,9 @@ export function IndexFile({ watched, models, query }: IndexFileProps) {
   );
   return (
     <>
+      {model !== models.inUse && (
+        <p class="quiet">This index was made with the sample model, so its queries are too.</p>
+      )}
       {model && <Mismatch watched={watched} model={model} />}
       <Searching key={watched} subject={subject} preparing={false} query={query} />
     </>

@@ -60,8 +60,8 @@ function Attached({ attachment: { marker, text }, isUsed, isKept, onToggle }: At
         </button>
       )}
       <FleetingButton onClick={onToggle}>{isUsed ? 'Remove' : 'Put back'}</FleetingButton>
-      {!text && <p class="notice">This was too long to outlast the reload. Add it again.</p>}
-      {!isKept && <p class="quiet">This is too long to outlast a reload.</p>}
+      {!text && <p class="notice">This did not outlast the reload. Add it again.</p>}
+      {!isKept && <p class="quiet">There is no room to keep this through a reload.</p>}
       {text && viewing && <Viewer text={text} />}
     </li>
   );
@@ -118,7 +118,7 @@ export function Lines(props: LinesProps) {
             {...ties}
             rows={8}
             spellcheck={false}
-            placeholder="Type or paste up to 100,000 lines"
+            placeholder="Type or paste up to 120,000 lines"
             value={typed}
             onPaste={(event) => holdIfLong(event, event.clipboardData?.getData('text'))}
             onBeforeInput={(event) => holdIfLong(event, event.data)}

@@ -12,7 +12,7 @@ import { type Action, useLatest } from '../common/task.js';
 import { FleetingButton } from '../common/widgets.js';
 import type { SearchService } from './worker.js';
 
-/** What an index calls the sample, in its metadata. */
+/** What an index calls the sample, in its metadata. scripts/index-wordnet.mjs does so too. */
 export const SAMPLE_MODEL = 'wasm-gather sample';
 
 export interface Model {

@@ -6,9 +6,6 @@ import type { Piece } from './known-words.js';
 import type { Baseline, Found, Subject } from './search.js';
 import type { Embedded, SomeLines } from './worker.js';
 
-/** An index of no more rows than this has no lists to choose from. */
-const MAX_READ_WHOLE = 1024;
-
 function Marked({ pieces }: { pieces: Piece[] }) {
   return [...pieces.entries()].map(([place, { text, unknown }]) =>
     unknown ? (
@@ -30,7 +27,7 @@ const countOf = ({ store, own }: Subject): number =>
 function moveOf(baseline: Baseline, id: number, rank: number): string {
   const before = baseline.ids.indexOf(id);
   if (before < 0) return 'new';
-  if (before === rank) return '';
+  if (before === rank || !baseline.isBetter) return '';
   return before > rank ? `up ${before - rank}` : `down ${rank - before}`;
 }
 
@@ -43,14 +40,15 @@ function entriesOf({ subject, metric, hits, lines, baseline }: Found): Entry[] {
   }));
 }
 
-function compare({ hits }: Found, { name, ids }: Baseline): string {
+function compare({ hits }: Found, { name, ids, isBetter }: Baseline): string {
   const kept = hits.value.filter(({ id }) => ids.includes(id)).length;
+  if (!isBetter) return `This finds ${hits.value.length - kept || 'none'} that ${name} missed.`;
   const still = hits.value.filter(({ id }, rank) => ids[rank] === id).length;
   return `This finds ${kept} of the ${ids.length} that ${name} does, with ${still} in the same place.`;
 }
 
 function summarise(found: Found): string {
-  const { subject, query, metric, lines, baseline } = found;
+  const { subject, query, metric, lines, baseline, isReadWhole } = found;
   const count = counted(countOf(subject), 'line');
   if (countOf(subject) === 0)
     return 'There are no lines to search. Type or paste some under “Your lines”.';
@@ -63,11 +61,10 @@ function summarise(found: Found): string {
     hamming: `how many of ${subject.model.dim} bits differ`,
   }[metric];
   const isIndex = typeof subject.store !== 'string';
-  const isSmall = isIndex && countOf(subject) <= MAX_READ_WHOLE;
   return [
     `${isIndex ? 'Searched' : 'Ranked'} ${count} by ${measure}.`,
-    isSmall
-      ? 'So few are all read: try the whole dictionary.'
+    isReadWhole
+      ? 'An index this small is read whole, unlike the dictionary’s.'
       : baseline && compare(found, baseline),
     query.isCut && 'The query is longer than the model reads, so some of it is ignored.',
     lines.some(hasUnknown) && 'The model does not know the marked words.',

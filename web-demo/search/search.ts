@@ -18,10 +18,12 @@ export interface Subject {
   own?: Embedded & { storeMilliseconds: number };
 }
 
-/** Better matches, to compare with. */
+/** Other matches of the query, to compare with. */
 export interface Baseline {
   name: string;
   ids: number[];
+  /** Whether they took more work, and so are nearer the truth. */
+  isBetter: boolean;
 }
 
 export interface Found {
@@ -32,6 +34,8 @@ export interface Found {
   /** For each hit. */
   lines: Piece[][];
   reads: ByteRange[];
+  /** Whether the index is so small that its lists were not worth reading. */
+  isReadWhole?: boolean;
   baseline?: Baseline;
 }
 
@@ -44,7 +48,13 @@ const idsOf = (hits: Timed<Hit[]>): number[] => hits.value.map(({ id }) => id);
 function bestTried(tried: Tried, effort: number): Baseline | undefined {
   const best = Math.max(0, ...[...tried.keys()].filter((other) => other !== effort));
   const ids = tried.get(best);
-  return ids && { name: best === Infinity ? 'scoring every row' : `effort ${best}`, ids };
+  return (
+    ids && {
+      name: best === Infinity ? 'scoring every row' : `effort ${best}`,
+      ids,
+      isBetter: best > effort,
+    }
+  );
 }
 
 function metricOf(store: Subject['store']): Metric {
@@ -67,11 +77,11 @@ export async function search(
 
   const inTable = (format: TableFormat) =>
     model.worker.call((service) => service.nearest(format, vector));
-  const { hits, reads, records } =
+  const { hits, reads, records, readLists } =
     typeof store === 'string'
-      ? { hits: await inTable(store), reads: [], records: undefined }
+      ? { hits: await inTable(store), reads: [], records: undefined, readLists: undefined }
       : await store.search(job, vector, effort);
-  const found = { ...asked, hits, reads };
+  const found = { ...asked, hits, reads, isReadWhole: readLists === false && effort <= 1 };
   const ids = idsOf(hits);
 
   if (!own) {
@@ -83,5 +93,6 @@ export async function search(
   }
   const lines = await model.worker.call((service) => service.markLines(ids));
   if (store === 'float32') return { ...found, lines };
-  return { ...found, lines, baseline: { name: 'float32', ids: idsOf(await inTable('float32')) } };
+  const exact = idsOf(await inTable('float32'));
+  return { ...found, lines, baseline: { name: 'float32', ids: exact, isBetter: true } };
 }

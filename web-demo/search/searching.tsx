@@ -35,8 +35,8 @@ export function Searching({ subject, preparing, query }: SearchingProps) {
           <Outcome task={shown}>{({ reads }) => <FileMap watched={store} reads={reads} />}</Outcome>
         </div>
       )}
-      {subject && <Activity task={task} doing="Searching" />}
       <Outcome task={shown}>{(found) => <Results found={found} />}</Outcome>
+      {subject && <Activity task={task} doing="Searching" />}
     </>
   );
 }

@@ -17,6 +17,7 @@ export interface IndexHits {
   hits: Timed<Hit[]>;
   records: string[] | undefined;
   reads: ByteRange[];
+  readLists: boolean;
 }
 
 export interface WatchedIndex {
@@ -26,6 +27,14 @@ export interface WatchedIndex {
   tensors: Record<string, ByteRange | undefined>;
   readOnOpening: ByteRange[];
   search(job: Job, vector: Float32Array, effort: number): Promise<IndexHits>;
+}
+
+/** What lies in `part` of each range. */
+export function within(part: ByteRange | undefined, ranges: ByteRange[]): ByteRange[] {
+  if (!part) return [];
+  return ranges
+    .map(({ start, end }) => ({ start: Math.max(start, part.start), end: Math.min(end, part.end) }))
+    .filter(({ start, end }) => start < end);
 }
 
 /** The arguments of `wg.open` for a source whose reads go to `log`. */
@@ -73,6 +82,7 @@ export async function openWatched({ signal }: Job, source: Source): Promise<Watc
   const log: ByteRange[] = [];
   const [watched, options] = watch(source, log);
   const file = await wg.open(watched, { ...options, signal });
+  const tensors = placesOf(file.tensors, file.size);
   await file.close();
   // With no cache, a search reads all that it needs, whatever was searched before.
   const index = await wg.openIndex(watched, { ...options, signal, cacheBytes: 0 });
@@ -88,18 +98,21 @@ export async function openWatched({ signal }: Job, source: Source): Promise<Watc
         index.search(vector, { k: MATCHES, effort, signal: job.signal }),
       );
       const hits = { value: hitsOf(value), milliseconds };
-      return { hits, records: value.records, reads: takeLog() };
+      const reads = takeLog();
+      const readLists = within(tensors.postings, reads).length > 0;
+      return { hits, records: value.records, reads, readLists };
     });
     turn = searching.catch(() => {});
     return searching;
   }
 
-  const tensors = placesOf(file.tensors, file.size);
   return { index, source, tensors, readOnOpening: union(takeLog()), search };
 }
 
-export async function isIndex(file: File): Promise<boolean> {
-  const index = await (await library()).openIndex(file).catch(() => undefined);
-  await index?.close();
-  return index !== undefined;
+/** A damaged .safetensors counts too, so that its error is shown where it was dropped. */
+export async function mayBeIndex(source: File): Promise<boolean> {
+  const file = await (await library()).open(source).catch(() => undefined);
+  if (!file) return source.name.endsWith('.safetensors');
+  await file.close();
+  return file.tensors.some(({ name }) => name === 'postings');
 }

@@ -59,7 +59,7 @@ export async function tour() {
   await press(/^A whole dictionary/);
   await type(/^Search for/, 'music for a wedding');
   seen.defined = (await find('.hits bdi', /hymn/)).textContent;
-  await find('[role=status]', /^Read \d+ kB of 26/);
+  await find('[role=status]', /^The query read \d+ kB of 26/);
 
   location.hash = 'speed';
   await press(/^Run/);
