@@ -1,5 +1,6 @@
 #include "cli/id_text.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -46,12 +47,13 @@ static bool may_add_zeros(const char *fraction, size_t decimals) {
 // 1.000 may be a thousand, so it stays as it is. `number` may grow by MAX_EXPONENT bytes.
 static void drop_decimals(char *number) {
   char *point = strpbrk(number, ".eE");
-  if (!point || point == number) return;
+  if (!point || point == number || !isdigit((uint8_t)point[-1])) return;
   char *fraction = point + (*point == '.');
   const size_t decimals = strspn(fraction, DIGITS);
   char *end = fraction + decimals;
   if (!*end && decimals == 3) return;
-  const long exponent = (*end == 'e' || *end == 'E') && end[1] ? strtol(end + 1, &end, 10) : 0;
+  const bool has_exponent = (*end == 'e' || *end == 'E') && isgraph((uint8_t)end[1]);
+  const long exponent = has_exponent ? strtol(end + 1, &end, 10) : 0;
   if (*end || exponent < 0 || exponent > MAX_EXPONENT) return;
   const size_t moved = (size_t)exponent;
   const size_t kept = moved < decimals ? moved : decimals;
