@@ -6,23 +6,18 @@ export const JSON_EXTENSIONS = ['.json', '.jsonl'];
 
 export const isJson = ({ name }: File): boolean => /\.(jsonl?|ndjson)$/i.test(name);
 
-function parseLine(line: string, index: number): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    throw new Error(`line ${index + 1} is not JSON`);
-  }
-}
-
 /** Each line is a value if the first is, and otherwise the whole text is one. */
 function parseValues(text: string): unknown[] {
-  const lines = linesOf(text);
-  try {
-    JSON.parse(lines.find((line) => line.trim()) ?? '');
-  } catch {
-    return [JSON.parse(text)];
+  const values: unknown[] = [];
+  for (const [index, line] of linesOf(text).entries()) {
+    try {
+      if (line.trim()) values.push(JSON.parse(line));
+    } catch {
+      if (values.length === 0) break;
+      throw new Error(`line ${index + 1} is not JSON`);
+    }
   }
-  return lines.flatMap((line, i) => (line.trim() ? [parseLine(line, i)] : []));
+  return values.length > 0 ? values : [JSON.parse(text)];
 }
 
 function rowsIn(value: unknown): number[][] {
