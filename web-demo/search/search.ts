@@ -6,7 +6,7 @@ import { MAX_SHOWN_CHARACTERS, type TableFormat } from './formats.js';
 import type { Piece } from './known-words.js';
 import type { Model } from './model-picker.js';
 import type { Timed } from './timed.js';
-import type { ByteRange, WatchedIndex } from './watched-index.js';
+import type { ByteRange, IndexHits, WatchedIndex } from './watched-index.js';
 import type { Embedded, Query } from './worker.js';
 
 /** What is searched. */
@@ -34,8 +34,7 @@ export interface Found {
   /** For each hit. */
   lines: Piece[][];
   reads: ByteRange[];
-  /** Whether the index is so small that its lists were not worth reading. */
-  isReadWhole?: boolean;
+  isReadWhole?: IndexHits['isReadWhole'];
   baseline?: Baseline;
 }
 
@@ -77,11 +76,11 @@ export async function search(
 
   const inTable = (format: TableFormat) =>
     model.worker.call((service) => service.nearest(format, vector));
-  const { hits, reads, records, readLists } =
+  const { hits, reads, records, isReadWhole } =
     typeof store === 'string'
-      ? { hits: await inTable(store), reads: [], records: undefined, readLists: undefined }
+      ? { hits: await inTable(store), reads: [], records: undefined, isReadWhole: false }
       : await store.search(job, vector, effort);
-  const found = { ...asked, hits, reads, isReadWhole: readLists === false && effort <= 1 };
+  const found = { ...asked, hits, reads, isReadWhole };
   const ids = idsOf(hits);
 
   if (!own) {

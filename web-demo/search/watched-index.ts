@@ -17,7 +17,8 @@ export interface IndexHits {
   hits: Timed<Hit[]>;
   records: string[] | undefined;
   reads: ByteRange[];
-  readLists: boolean;
+  /** Whether the index is so small that its lists were not worth reading. */
+  isReadWhole: boolean;
 }
 
 export interface WatchedIndex {
@@ -99,8 +100,8 @@ export async function openWatched({ signal }: Job, source: Source): Promise<Watc
       );
       const hits = { value: hitsOf(value), milliseconds };
       const reads = takeLog();
-      const readLists = within(tensors.postings, reads).length > 0;
-      return { hits, records: value.records, reads, readLists };
+      const isReadWhole = effort <= 1 && within(tensors.postings, reads).length === 0;
+      return { hits, records: value.records, reads, isReadWhole };
     });
     turn = searching.catch(() => {});
     return searching;
