@@ -24,6 +24,7 @@ import {
   type,
   URL_FIELD,
 } from './page.mjs';
+import { matches, status } from './search-page.mjs';
 
 const { site, visit, stop } = await startDemo();
 after(stop);
@@ -32,8 +33,6 @@ const wg = await init();
 const model = await loadStaticEmbedding(wg, join(site, 'sample'));
 const DICTIONARY = readFileSync(join(site, 'sample/wordnet.safetensors'));
 
-const matches = (page) => page.getByRole('list', { name: 'Matches' }).locator('bdi');
-const status = (page, name) => page.getByRole('status', { name });
 const setEffort = (page, step) => page.getByRole('slider', { name: 'Effort' }).fill(String(step));
 const kilobytes = (bytes) => `${Number((bytes / 1000).toPrecision(3))} kB`;
 

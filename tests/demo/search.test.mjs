@@ -21,16 +21,14 @@ import {
   tablesFile,
   type,
 } from './page.mjs';
+import { list, matches, status } from './search-page.mjs';
 
 const { visit, stop } = await startDemo();
 after(stop);
 
 const MODEL_FIELD = 'A model2vec model’s name on Hugging Face, or its folder’s URL';
 
-const list = (page) => page.getByRole('list', { name: 'Matches' });
-const matches = (page) => list(page).locator('bdi');
 const scores = (page) => list(page).locator('.score');
-const status = (page, name) => page.getByRole('status', { name });
 const marked = (page, name) => page.getByRole('note', { name }).locator('mark');
 const storeAs = (page, name) => page.getByRole('radio', { name }).check();
 

@@ -12,3 +12,10 @@ export async function open(page, name, bytes) {
   await drop(page, { [name]: bytes });
   await fileName(page).getByText(name).waitFor();
 }
+
+/** A `visit` that goes to Tables, and waits for the sample's rows. */
+export const tablesVisitor = (visit) => async (t, options) => {
+  const page = await visit(t, '#tables', options);
+  await values(page).first().waitFor();
+  return page;
+};

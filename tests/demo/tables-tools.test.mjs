@@ -22,18 +22,13 @@ import {
   tablesFile,
   type,
 } from './page.mjs';
-import { open, read, values } from './tables-page.mjs';
+import { open, read, tablesVisitor, values } from './tables-page.mjs';
 
 const { site, visit, stop } = await startDemo();
 after(stop);
+const visitTables = tablesVisitor(visit);
 
 const neighbours = (page) => page.getByRole('list', { name: 'Nearest rows' }).getByRole('listitem');
-
-async function visitTables(t, options) {
-  const page = await visit(t, '#tables', options);
-  await values(page).first().waitFor();
-  return page;
-}
 
 async function find(page, row) {
   await type(page, 'Nearest to row', row);

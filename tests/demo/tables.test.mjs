@@ -26,10 +26,11 @@ import {
   type,
   URL_FIELD,
 } from './page.mjs';
-import { fileName, open, read, values } from './tables-page.mjs';
+import { fileName, open, read, tablesVisitor, values } from './tables-page.mjs';
 
 const { site, visit, stop } = await startDemo();
 after(stop);
+const visitTables = tablesVisitor(visit);
 
 const FIXTURES = JSON.parse(read('fixtures/files.json'));
 
@@ -38,12 +39,6 @@ const pixels = (page) =>
     .locator('canvas')
     .first()
     .evaluate((canvas) => [...canvas.getContext('2d').getImageData(0, 0, canvas.width, 1).data]);
-
-async function visitTables(t, options) {
-  const page = await visit(t, '#tables', options);
-  await values(page).first().waitFor();
-  return page;
-}
 
 test('it starts on the sample, and can go back to it', async (t) => {
   const page = await visitTables(t);
